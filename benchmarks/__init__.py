@@ -1,0 +1,1 @@
+"""Accuracy and speed, measured against Intel's compiler and published silicon figures."""

@@ -1,0 +1,1 @@
+"""Releases, their behaviours and the evidence for them, as validated data."""

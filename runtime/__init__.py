@@ -1,0 +1,1 @@
+"""The Level Zero style driver API, the plugin layer on it, and execution."""

@@ -1,0 +1,1 @@
+"""Programs, the event engine that runs them, and models of the hardware."""

@@ -1,0 +1,1 @@
+"""Predict how a model fares on Intel NPUs and GPUs, per driver version."""
