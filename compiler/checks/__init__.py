@@ -1,0 +1,1 @@
+"""Verdicts: whether a target compiles a model, and what it prints when it does not."""
