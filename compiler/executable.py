@@ -1,0 +1,49 @@
+"""A model compiled and simulated for one device: what every back end returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from xpusim.compiler.layers import LayerGraph
+from xpusim.sim.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """The device's limits, for utilisation and the roofline."""
+
+    float_macs_per_s: float
+    int8_macs_per_s: float
+    memory_bytes_per_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Executable:
+    """One inference takes `submit_ms` on the host, `device_ms` on the device, then `finish_ms`."""
+
+    layers: LayerGraph
+    timeline: Timeline  # Its layer numbers index `layers.layers`.
+    engines: Sequence[str]  # Per layer: the kind of track that does its work, or "none".
+    peaks: Peaks
+    submit_ms: float
+    finish_ms: float
+    compile_s: float  # Of Intel's compiler, with no cache.
+    cached_load_s: float
+    blob_bytes: int
+    device_memory_bytes: int
+    timing_basis: str  # One sentence: what the times rest on.
+    error_fraction: float | None = None  # Of the latency, from validation; None if there is none.
+    first_inference_extra_ms: float = 0.0
+    optimal_requests: int = 1
+    concurrent_inferences: int = 1  # How many the device runs at once.
+    concurrent_device_ms: float | None = None  # The time of each then, if not `device_ms`.
+    layer_details: Sequence[Mapping[str, Any]] = ()  # Per layer, for reports; may be lazy.
+    details: Mapping[str, Any] = field(default_factory=dict)  # Values that JSON can hold.
+
+    @property
+    def device_ms(self) -> float:
+        return self.timeline.duration_us / 1000
+
+    @property
+    def latency_ms(self) -> float:
+        return self.submit_ms + self.device_ms + self.finish_ms

@@ -1,0 +1,72 @@
+"""The `xpusim` command. Only the chosen subcommand is imported, so that help is instant."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from xpusim.driver_versions.errors import XpusimError
+
+COMMANDS = {
+    "matrix": "verdict and speed of models on many drivers and platforms",
+    "profile": "where the time goes on one target",
+    "run": "run scenario files and check their expectations",
+    "infer": "compute a model's outputs in the device's arithmetic",
+    "bisect": "find the versions at which a model breaks and is fixed",
+    "fix": "rewrite a model so that it compiles on the chosen targets",
+    "reduce": "cut a failing model down to the smallest that fails alike",
+    "explain": "identify the rule behind an error log",
+    "conformance": "run operator conformance tests on a target",
+    "perf-test": "run a model on ONNX test data and report its speed",
+    "exec": "run an unmodified OpenVINO program on an emulated NPU",
+    "strip": "write a copy of a model without its weights",
+    "calibrate": "fit the simulator to measurements of your own machine",
+    "record": "ask Intel's real compiler, and compare with the prediction",
+    "drivers": "list driver releases, or what changes between two",
+    "platforms": "list platforms",
+}
+
+EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141
+
+
+def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
+    """The parser, with the options of the given commands only."""
+    from xpusim import __version__
+
+    parser = argparse.ArgumentParser(
+        prog="xpusim",
+        description="Predict, per driver version and with no hardware, whether a model compiles "
+        "on an Intel NPU or GPU, whether it is right, and how fast it is.",
+        epilog="Start with: xpusim matrix zoo:yolov4_tiny",
+    )
+    parser.add_argument("--version", action="version", version=f"xpusim {__version__}")
+    subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in commands:
+            module = importlib.import_module(f"xpusim.commands.{name.replace('-', '_')}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = build_parser(words[:1]).parse_args(words)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except XpusimError as error:
+        print(f"xpusim: error: {error}", file=sys.stderr)
+        return EXIT_BAD_INPUT
+    except KeyboardInterrupt:
+        print("xpusim: interrupted", file=sys.stderr)
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # Python would complain again when it flushes the stream on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_BROKEN_PIPE
+    return status

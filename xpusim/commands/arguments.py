@@ -1,0 +1,142 @@
+"""Options that mean the same in every command."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from xpusim.driver_versions.errors import InputError
+from xpusim.files import write_file
+
+MODEL_HELP = "an ONNX or OpenVINO IR file, or a built-in graph such as zoo:resnet50"
+
+_FORMAT_BY_SUFFIX = {".json": "json", ".md": "md", ".csv": "csv", ".html": "html", ".xml": "junit"}
+
+
+class _Once(argparse.Action):
+    """argparse would silently keep the last of two values."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        if getattr(namespace, self.dest) is not self.default:
+            parser.error(f"{option_string} takes one value here; `xpusim matrix` takes several")
+        setattr(namespace, self.dest, values)
+
+
+def add_target_options(parser: argparse.ArgumentParser, *, repeatable: bool = False) -> None:
+    group = parser.add_argument_group("targets (repeatable)" if repeatable else "target")
+    how: dict[str, Any] = {"action": "append" if repeatable else _Once}
+    group.add_argument("--platform", **how, help="mtl-npu, lnl-gpu, 3720, a processor's name...")
+    group.add_argument(
+        "--driver", **how, help="32.0.100.2408, 2408, v1.19.0, latest, or a range 2381..3053"
+    )
+    group.add_argument(
+        "--openvino", **how, metavar="VERSION", help="by default, one that fits the driver"
+    )
+    group.add_argument(
+        "--compiler",
+        **how,
+        type=str.lower,
+        choices=("auto", "driver", "bundled"),
+        help="the driver's, or the one in OpenVINO; auto is the one that OpenVINO would pick",
+    )
+    parser.add_argument(
+        "--load",
+        choices=("read_model", "convert_model"),
+        default="read_model",
+        help="how the application loads the model",
+    )
+    parser.add_argument(
+        "--releases", type=Path, metavar="FILE", help="a YAML file of further driver releases"
+    )
+
+
+def target_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The target options that were given, as the Python API's keyword arguments."""
+    names = ("platform", "driver", "openvino", "compiler", "load", "releases")
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def add_shape_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--shape",
+        action="append",
+        default=[],
+        metavar="NAME=DIMS",
+        help="an input's shape, such as image=1..4,3,224,?; NAME may be left out with one input",
+    )
+
+
+def shapes(arguments: argparse.Namespace) -> dict[str, str]:
+    """Shape texts by input name. The name is empty where it was left out."""
+    return _pairs("--shape", (text.rpartition("=")[::2] for text in arguments.shape))
+
+
+def add_compile_options(parser: argparse.ArgumentParser) -> None:
+    add_shape_option(parser)
+    parser.add_argument("--hint", type=str.lower, choices=("latency", "throughput"))
+    parser.add_argument(
+        "--config",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="an OpenVINO property, such as NPU_TILES=6",
+    )
+    parser.add_argument(
+        "--hardware", type=Path, metavar="FILE", help="your own hardware spec or calibration"
+    )
+
+
+def compile_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """`shape`, `hint`, `config` and `hardware`, as the Python API's keyword arguments."""
+    for text in arguments.config:
+        if "=" not in text:
+            raise InputError(f"--config {text}: expected KEY=VALUE, such as NPU_TILES=6")
+    return {
+        "shape": shapes(arguments),
+        "hint": arguments.hint,
+        "config": _pairs("--config", (text.partition("=")[::2] for text in arguments.config)),
+        "hardware": arguments.hardware,
+    }
+
+
+def _pairs(option: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for key, value in pairs:
+        if found.setdefault(key.strip(), value.strip()) != value.strip():
+            raise InputError(f"{option} gives {key or 'the input'} two different values; keep one")
+    return found
+
+
+def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=formats,
+        help=f"by default the one that the output file's name implies, or else {formats[0]}",
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write here")
+    parser.set_defaults(formats=formats)
+
+
+def output_format(arguments: argparse.Namespace) -> str:
+    implied = arguments.output and _FORMAT_BY_SUFFIX.get(arguments.output.suffix.lower())
+    return str(
+        arguments.format or (implied if implied in arguments.formats else arguments.formats[0])
+    )
+
+
+def emit(arguments: argparse.Namespace, text: str, inputs: Iterable[str | Path] = ()) -> None:
+    """Print a report, or write it to `-o`, which must not be one of the `inputs`."""
+    text = text if text.endswith("\n") else text + "\n"
+    if arguments.output is None:
+        sys.stdout.write(text)
+    else:
+        given = (getattr(arguments, name, None) for name in ("releases", "hardware"))
+        write_file(arguments.output, text, [*inputs, *filter(None, given)])

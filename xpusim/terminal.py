@@ -1,0 +1,60 @@
+"""Plain text for a terminal: aligned tables and a progress line."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+# Names come from users' files, and must not move the cursor or recolour the terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+_QUIET_START_S = 1.0
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def figure(value: float | None) -> str:
+    """Three significant digits, without an exponent; a dash for no value."""
+    if value is None:
+        return "-"
+    size = abs(value)
+    return f"{value:.{0 if size >= 99.95 else 1 if size >= 9.995 else 2 if size >= 1 else 3}f}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns. Floats get three digits, and columns of numbers align to the right."""
+    values = [list(row) for row in rows]
+    is_numeric = [
+        any(isinstance(row[column], int | float) for row in values) for column in range(len(header))
+    ]
+    lines = [list(header), *([_cell_text(value) for value in row] for row in values)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            text.rjust(width) if numeric else text.ljust(width)
+            for text, width, numeric in zip(line, widths, is_numeric, strict=True)
+        ).rstrip()
+        for line in lines
+    )
+
+
+def _cell_text(value: object) -> str:
+    return figure(value) if value is None or isinstance(value, float) else printable(str(value))
+
+
+def progress(items: Iterable[Item], total: int, noun: str) -> Iterator[Item]:
+    """Pass items through, counting them on standard error once the work proves to be long."""
+    is_terminal = sys.stderr.isatty()
+    next_report = time.monotonic() + _QUIET_START_S
+    try:
+        for done, item in enumerate(items, 1):
+            yield item
+            if time.monotonic() >= next_report:
+                next_report = time.monotonic() + (0.1 if is_terminal else 5.0)
+                print(f"{done}/{total} {noun}", end="\r" if is_terminal else "\n", file=sys.stderr)
+    finally:
+        if is_terminal:
+            print("\x1b[K", end="", file=sys.stderr)
