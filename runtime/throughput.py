@@ -1,0 +1,44 @@
+"""Steady throughput of requests that are each resubmitted as soon as they finish."""
+
+from functools import lru_cache
+
+from xpusim.compiler.executable import Executable
+from xpusim.driver_versions.errors import InputError
+from xpusim.runtime.simulation import Clock, Cost, Engine, Steps
+
+MOST_REQUESTS = 4096
+
+_WARM_UP_ROUNDS = 4
+_MEASURED_ROUNDS = 12  # A multiple of the small periods with which a schedule may repeat.
+_SHORTEST_MS = 1e-6
+
+
+def throughput_fps(executable: Executable, requests: int | None = None) -> float:
+    """Inferences per second with `requests` in flight; by default the plugin's optimal number."""
+    count = executable.optimal_requests if requests is None else requests
+    if not 1 <= count <= MOST_REQUESTS:
+        raise InputError(f"the number of requests must be from 1 to {MOST_REQUESTS}, not {count}")
+    return steady_rate_per_s(Cost.of(executable), count)
+
+
+@lru_cache(maxsize=1024)
+def steady_rate_per_s(cost: Cost, requests: int) -> float:
+    """Simulate the closed loop, and measure it once the queues have filled."""
+    clock = Clock()
+    engine = Engine(clock)
+    periods_ms: list[float] = []
+
+    def request() -> Steps:
+        for _ in range(_WARM_UP_ROUNDS):
+            yield from engine.run(cost)
+        start_ms = clock.now_ms
+        for _ in range(_MEASURED_ROUNDS):
+            yield from engine.run(cost)
+        periods_ms.append((clock.now_ms - start_ms) / _MEASURED_ROUNDS)
+        while len(periods_ms) < requests and clock.now_ms > 0:  # Keep the others company.
+            yield from engine.run(cost)
+
+    for _ in range(requests):
+        clock.environment.process(request())
+    clock.environment.run()
+    return sum(1000 / max(period_ms, _SHORTEST_MS) for period_ms in periods_ms)
