@@ -1,0 +1,1 @@
+"""Built-in models: well-known architectures with seeded weights that are made on demand."""
