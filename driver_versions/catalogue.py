@@ -1,0 +1,177 @@
+"""Finds the drivers that a user's text means, listed or not."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from xpusim.driver_versions.basis import Basis, Evidence
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.numbering import (
+    DriverDevice,
+    DriverNumber,
+    parse_driver_number,
+    parse_driver_range,
+    range_ends,
+)
+from xpusim.driver_versions.platforms import Platform
+from xpusim.driver_versions.releases import LATEST, Driver, in_release_order, listed_drivers
+
+ReleaseFiles = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Placement = Literal["listed", "between", "newer", "older"]
+
+DRIVER_DEVICES: tuple[DriverDevice, ...] = ("npu", "gpu")
+_SYSTEMS = ("windows", "linux")
+
+
+@dataclass(frozen=True)
+class PlacedDriver:
+    """A driver and, if it is not listed, the listed ones next to it."""
+
+    driver: Driver
+    placement: Placement = "listed"
+    neighbours: tuple[Driver, ...] = ()
+
+    @property
+    def note(self) -> str | None:
+        names = " and ".join(neighbour.version for neighbour in self.neighbours)
+        return {
+            "listed": None,
+            "between": f"{self.driver} is not a listed release; it lies between {names}",
+            "newer": f"{self.driver} is newer than all listed releases; the newest is {names}",
+            "older": f"{self.driver} is older than all listed releases; the oldest is {names}",
+        }[self.placement]
+
+
+class Catalogue:
+    """The built-in drivers and those of the user's release files, which win over them."""
+
+    def __init__(self, releases: ReleaseFiles = ()) -> None:
+        self._added: dict[DriverNumber, Driver] = {}
+        for path in [releases] if isinstance(releases, str | os.PathLike) else releases:
+            from xpusim.driver_versions.release_file import read_release_file
+
+            read_release_file(path, self)
+
+    def add(self, driver: Driver) -> None:
+        self._added[_identity(driver)] = driver
+
+    def drivers(self, device: DriverDevice) -> tuple[Driver, ...]:
+        """Windows builds, then Linux releases, each oldest first."""
+        if not self._added:
+            return listed_drivers(device)
+        merged = {_identity(driver): driver for driver in listed_drivers(device)} | self._added
+        return in_release_order(driver for driver in merged.values() if driver.device == device)
+
+    def latest(self, device: DriverDevice, platform: Platform | None = None) -> Driver:
+        """The newest Windows build that serves the platform."""
+        return next(
+            driver
+            for driver in reversed(self.drivers(device))
+            if driver.os == "windows" and (platform is None or driver.serves(platform))
+        )
+
+    def device_of(
+        self, text: str, candidates: Sequence[DriverDevice] = DRIVER_DEVICES
+    ) -> DriverDevice | None:
+        """The device whose driver a version or a range names; None for words such as `latest`."""
+        ends = [end for end in range_ends(text) if end and end.lower() not in (LATEST, *_SYSTEMS)]
+        if not ends and text.strip(". "):
+            return None
+        numbers = [self._parse(end, candidates) for end in ends or [text]]
+        for number in numbers:
+            if number.device:
+                return number.device
+        for device in (*candidates, *DRIVER_DEVICES):
+            if any(self._listed(number, device) for number in numbers):
+                return device
+        return candidates[0]
+
+    def select(
+        self, text: str, device: DriverDevice, platform: Platform | None = None
+    ) -> list[PlacedDriver]:
+        """The drivers of a version, a range, `latest`, `windows` or `linux`."""
+        word = text.strip().lower()
+        if word in _SYSTEMS:
+            return [PlacedDriver(driver) for driver in self.drivers(device) if driver.os == word]
+        if ".." not in word:
+            return [self.find(text, device, platform)]
+        try:
+            span = parse_driver_range(word.removesuffix(LATEST))
+        except ValueError as error:
+            raise InputError(f"driver range {text!r}: {error}") from None
+        inside = [driver for driver in self.drivers(device) if span.holds(driver.number)]
+        if not inside:
+            raise InputError(f"no listed driver lies in {text!r}; `xpusim drivers` lists them")
+        return [PlacedDriver(driver) for driver in inside]
+
+    def find(
+        self, text: str, device: DriverDevice, platform: Platform | None = None
+    ) -> PlacedDriver:
+        word = text.strip().lower()
+        if word == LATEST:
+            return PlacedDriver(self.latest(device, platform))
+        if ".." in word or word in _SYSTEMS:
+            raise InputError(f"one driver is needed here, and {text!r} names several")
+        number = self._parse(text, (device,))
+        if number.device not in (None, device):
+            raise InputError(f"{text} is not a driver for the {device.upper()}")
+        listed = self._listed(number, device)
+        if listed is None:
+            return self._place(replace(number, device=device))
+        if number.windows_prefix not in (None, listed.number.windows_prefix):
+            raise InputError(f"unknown driver {text!r}; nearest: {listed}")
+        return PlacedDriver(listed)
+
+    def _parse(self, text: str, devices: Sequence[DriverDevice]) -> DriverNumber:
+        number = parse_driver_number(text)
+        if number is None:
+            names = [driver.version for device in devices for driver in self.drivers(device)]
+            if len(text) <= len(LATEST) and "." not in text:
+                names += [name.rpartition(".")[2] for name in names if name.startswith("3")]
+            raise unknown_name("driver", text, [*names, LATEST])
+        return number
+
+    def _listed(self, number: DriverNumber, device: DriverDevice) -> Driver | None:
+        """A short version means the first release that starts with it: 1.10 is 1.10.0."""
+        length = len(number.numbers)
+        for driver in self.drivers(device):
+            if driver.os == number.os and driver.number.numbers[:length] == number.numbers:
+                return driver
+        return None
+
+    def _place(self, number: DriverNumber) -> PlacedDriver:
+        assert number.device is not None
+        line = [driver for driver in self.drivers(number.device) if driver.os == number.os]
+        older = [driver for driver in line if driver.number.numbers < number.numbers][-1:]
+        newer = [driver for driver in line if driver.number.numbers > number.numbers][:1]
+        neighbours = (*older, *newer)
+        served = (name for neighbour in neighbours for name in neighbour.platforms)
+        evidence = Evidence(Basis.INFERRED, f"as in {neighbours[0]}")
+        driver = replace(
+            neighbours[0],
+            version=_full_version(number, neighbours[0]),
+            platforms=tuple(dict.fromkeys(served)),
+            date=None,
+            changes=(),
+            basis=evidence.basis,
+            source=evidence.source,
+            evidence={},
+        )
+        placement: Placement = "between" if older and newer else "newer" if older else "older"
+        return PlacedDriver(driver, placement, neighbours)
+
+
+def _identity(driver: Driver) -> DriverNumber:
+    return replace(driver.number, windows_prefix=None)
+
+
+def _full_version(number: DriverNumber, nearest: Driver) -> str:
+    if number.os == "windows":
+        prefix = number.windows_prefix or nearest.number.windows_prefix
+        return f"{prefix}.0.{100 if number.device == 'npu' else 101}.{number.numbers[0]:04}"
+    if number.device == "npu":
+        return ".".join(map(str, (*number.numbers, 0)[:3]))
+    return ".".join(
+        f"{part:02}" if at == 1 else str(part) for at, part in enumerate(number.numbers)
+    )

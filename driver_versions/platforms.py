@@ -1,0 +1,100 @@
+"""The devices that xpusim emulates, under all the names that people know them by."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from xpusim.driver_versions.basis import Sourced
+from xpusim.driver_versions.datafiles import read_records
+from xpusim.driver_versions.errors import InputError, unknown_name
+
+Device = Literal["npu", "gpu", "cpu", "template"]
+
+_DECORATION = re.compile(r"\(r\)|\(tm\)|[®™]|\bintel\b|\bprocessor\b|\d+th gen\b|@.*|\(\d+ ?gb\)")
+_DEVICE_WORD = re.compile(r"(?<![a-z])(?:(npu|vpu|ai boost)|[id]?gpu|graphics)(?![a-z])")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Platform(Sourced):
+    name: str
+    device: Device
+    architecture: str
+    title: str = field(compare=False, repr=False)
+    pci_id: int | None = field(default=None, compare=False, repr=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # Model numbers by brand: {"Core Ultra 7": ("155H", ...)}.
+    processors: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_driver(self) -> bool:
+        return self.device in ("npu", "gpu")
+
+    @property
+    def processor_names(self) -> tuple[str, ...]:
+        return tuple(
+            _processor_name(brand, model)
+            for brand, models in self.processors.items()
+            for model in models
+        )
+
+
+@cache
+def all_platforms() -> tuple[Platform, ...]:
+    return tuple(read_records("platforms.yaml", Platform))
+
+
+def find_platform(text: str) -> tuple[Platform, str | None]:
+    """The platform that a name means and, if the name is a processor's, that processor."""
+    for platform in all_platforms():
+        if platform.name == text:
+            return platform, None
+    candidates = _platforms_by_key().get(_key(text), [])
+    if not candidates:
+        raise unknown_name("platform", text, _suggestions(text))
+    device_word = _DEVICE_WORD.search(text.lower())
+    if not device_word:
+        return candidates[0]
+    device = "npu" if device_word[1] else "gpu"
+    for platform, processor in candidates:
+        if platform.device == device:
+            return platform, processor
+    names = ", ".join(platform.name for platform in all_platforms() if platform.device == device)
+    raise InputError(f"unknown platform {text!r}; the {device.upper()} platforms are {names}")
+
+
+def _processor_name(brand: str, model: str) -> str:
+    return f"{brand}{' ' if 'Ultra' in brand else '-'}{model}"
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[\W_]", "", _DEVICE_WORD.sub("", _DECORATION.sub("", text.lower())))
+
+
+@cache
+def _platforms_by_key() -> dict[str, list[tuple[Platform, str | None]]]:
+    table: dict[str, list[tuple[Platform, str | None]]] = {}
+    for platform in all_platforms():
+        for name in (platform.name, platform.title, *platform.aliases):
+            table.setdefault(_key(name), []).append((platform, None))
+        for brand, models in platform.processors.items():
+            for model in models:
+                processor = _processor_name(brand, model)
+                for name in (processor, processor.removeprefix("Core "), model):
+                    table.setdefault(_key(name), []).append((platform, processor))
+    return table
+
+
+def _suggestions(text: str) -> list[str]:
+    """Long names are offered only for long input, so that a typo gets the short list."""
+    names = [platform.name for platform in all_platforms()]
+    if len(text) > max(map(len, names)) + 1:
+        for platform in all_platforms():
+            names += [platform.title, *platform.processor_names]
+    return names
