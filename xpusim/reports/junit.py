@@ -1,0 +1,59 @@
+"""Test results as the JUnit XML that CI services read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+from xml.etree import ElementTree
+
+Status = Literal["passed", "failure", "error", "skipped"]
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Case:
+    suite: str
+    name: str
+    status: Status = "passed"
+    message: str = ""
+    details: str = ""
+    seconds: float | None = None
+
+
+def junit_xml(title: str, cases: Iterable[Case]) -> str:
+    suites: dict[str, list[Case]] = {}
+    for case in cases:
+        suites.setdefault(case.suite, []).append(case)
+    everything = [case for suite in suites.values() for case in suite]
+    root = ElementTree.Element("testsuites", _totals(title, everything))
+    for name, members in suites.items():
+        suite = ElementTree.SubElement(root, "testsuite", _totals(name, members))
+        for case in members:
+            _add_case(suite, case)
+    ElementTree.indent(root)
+    text = ElementTree.tostring(root, encoding="unicode")
+    legal = _NOT_IN_XML.sub(lambda match: ascii(match[0])[1:-1], text)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{legal}\n'
+
+
+def _totals(name: str, cases: Sequence[Case]) -> dict[str, str]:
+    counts = Counter(case.status for case in cases)
+    return {
+        "name": name,
+        "tests": str(len(cases)),
+        "failures": str(counts["failure"]),
+        "errors": str(counts["error"]),
+        "skipped": str(counts["skipped"]),
+    }
+
+
+def _add_case(suite: ElementTree.Element, case: Case) -> None:
+    element = ElementTree.SubElement(suite, "testcase", classname=case.suite, name=case.name)
+    if case.seconds is not None:
+        element.set("time", f"{case.seconds:.3f}")
+    if case.status != "passed":
+        ElementTree.SubElement(element, case.status, message=case.message).text = case.details
+    elif case.message:
+        ElementTree.SubElement(element, "system-out").text = case.message

@@ -1,0 +1,90 @@
+"""Plain tables in each format. Whatever a cell holds stays text."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xpusim.terminal import figure, printable
+
+# Punctuation that Markdown, its maths, or GitHub's mentions and emoji would act on. An underscore
+# inside a word starts no emphasis, and node names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])")
+_LINK_OR_MENTION = re.compile(r"@(?=\w)|:(?=//|\w+:)|(?<=www)\.|#(?=\d)", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are text, numbers or None. Columns of numbers align to the right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    title: str = ""
+
+    @property
+    def numeric_columns(self) -> list[bool]:
+        return [
+            any(isinstance(row[column], int | float) for row in self.rows)
+            for column in range(len(self.header))
+        ]
+
+
+def cell_text(value: object) -> str:
+    if value is None or isinstance(value, float):
+        return figure(value)
+    return printable(" ".join(str(value).splitlines()))
+
+
+def markdown_text(value: object) -> str:
+    inert = _LINK_OR_MENTION.sub(rf"\g<0>{_WORD_JOINER}", cell_text(value))
+    return _MARKUP.sub(r"\\\g<0>", inert)
+
+
+def markdown_table(table: Table) -> str:
+    rule = ["---:" if numeric else "---" for numeric in table.numeric_columns]
+    header, *rows = (list(map(markdown_text, row)) for row in (table.header, *table.rows))
+    heading = f"### {markdown_text(table.title)}\n\n" if table.title else ""
+    return heading + "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+
+
+def csv_table(table: Table) -> str:
+    """Numbers keep all their digits. Text that a spreadsheet would run starts with a quote."""
+    text = io.StringIO()
+    rows = (table.header, *table.rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = cell_text(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def html_table(table: Table) -> str:
+    """A fragment that needs no style sheet, for a notebook or a page."""
+    sides = ["right" if numeric else "left" for numeric in table.numeric_columns]
+
+    def line(tag: str, row: Sequence[object]) -> str:
+        cells = (
+            f'<{tag} style="text-align:{side}">{_html_text(value)}</{tag}>'
+            for value, side in zip(row, sides, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>\n"
+
+    caption = f"<caption>{_html_text(table.title)}</caption>" if table.title else ""
+    body = "".join(line("td", row) for row in table.rows)
+    # The classes keep a notebook from typesetting dollar signs as maths.
+    return (
+        f'<table class="plain tex2jax_ignore mathjax_ignore">{caption}'
+        f"<thead>{line('th', table.header)}</thead><tbody>{body}</tbody></table>"
+    )
+
+
+def _html_text(value: object) -> str:
+    return html.escape(cell_text(value))
