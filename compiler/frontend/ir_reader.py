@@ -1,0 +1,48 @@
+"""Opens OpenVINO IR. Its weights are mapped into memory and stay untouched."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xpusim.compiler.frontend.limits import MalformedModelError
+from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel, check_strip_version
+from xpusim.compiler.frontend.toolkit import core, ov
+from xpusim.compiler.graph import Weight
+
+_CONSTANT_LAYER = re.compile(rb"""type\s*=\s*["']Const["']""")
+
+
+def open_ir(path: Path) -> OpenedModel:
+    weights = path.with_suffix(".bin")
+    xml = path.read_bytes()
+    if b"<net" not in xml:
+        raise MalformedModelError("it is not OpenVINO IR: it has no <net> element")
+    if b"</net>" not in xml[-4096:]:
+        raise MalformedModelError("it is truncated: </net> is missing; copy or export it again")
+    if weights.is_file() and weights.stat().st_size:
+        return _opened(core().read_model(path, weights), (path, weights))
+    if _CONSTANT_LAYER.search(xml):
+        raise MalformedModelError(
+            f"{weights.name} is {'empty' if weights.exists() else 'missing'}, and an IR keeps its "
+            "shapes there as well as its weights; put it beside the .xml"
+        )
+    return _opened(core().read_model(xml), (path, weights))
+
+
+def open_ir_bytes(xml: bytes, weights: bytes | memoryview) -> OpenedModel:
+    tensor = ov.Tensor(np.frombuffer(weights, np.uint8).copy()) if len(weights) else ov.Tensor()
+    return _opened(core().read_model(xml.decode(), tensor), ())
+
+
+def _opened(native: Any, files: tuple[Path, ...]) -> OpenedModel:
+    opened = OpenedModel(native, "ir", files)
+    if native.has_rt_info([STRIPPED_KEY, "version"]):
+        version = native.get_rt_info([STRIPPED_KEY, "version"]).astype(str)
+        opened.is_stripped = check_strip_version(version)
+        # In a stripped copy the weights are the inputs that follow the user's own.
+        user_inputs = int(native.get_rt_info([STRIPPED_KEY, "inputs"]).astype(str))
+        for parameter in native.get_parameters()[user_inputs:]:
+            opened.weights[parameter.get_instance_id()] = Weight("the original model", None)
+    return opened

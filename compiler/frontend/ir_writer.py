@@ -1,0 +1,53 @@
+"""Writes a model as OpenVINO IR, with or without its large weights."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.frontend.opened import STRIP_FORMAT_VERSION, STRIPPED_KEY, OpenedModel
+from xpusim.compiler.frontend.toolkit import ov
+from xpusim.compiler.frontend.weights import openvino_constant
+from xpusim.compiler.graph import Tensor
+
+
+def with_weights(opened: OpenedModel) -> Any:
+    """The OpenVINO model with its weights back in place as constants. This reads them."""
+    native = opened.native
+    for stand_in in native.get_parameters():
+        if weight := opened.weights.pop(stand_in.get_instance_id(), None):
+            name = stand_in.get_friendly_name()
+            dtype = DType(stand_in.get_element_type().get_type_name())
+            shape = tuple(stand_in.get_output_shape(0))
+            constant = openvino_constant(Tensor(name, dtype, shape, weight=weight))
+            constant.set_friendly_name(name)
+            stand_in.output(0).replace(constant.output(0))
+            native.remove_parameter(stand_in)
+    return native
+
+
+def without_weights(opened: OpenedModel) -> Any:
+    """The OpenVINO model, marked so that our reader knows which inputs stand for weights."""
+    user = opened.user_parameters()
+    stand_ins = [p for p in opened.native.get_parameters() if p.get_instance_id() in opened.weights]
+    for stand_in in stand_ins:  # They must follow the user's inputs.
+        opened.native.remove_parameter(stand_in)
+    opened.native.add_parameters(stand_ins)
+    opened.native.set_rt_info(str(STRIP_FORMAT_VERSION), [STRIPPED_KEY, "version"])
+    opened.native.set_rt_info(str(len(user)), [STRIPPED_KEY, "inputs"])
+    return opened.native
+
+
+def save_ir(native: Any, xml: Path) -> None:
+    ov.serialize(native, xml, xml.with_suffix(".bin"))
+
+
+def ir_bytes(model: Model, *, keep_weights: bool = True) -> tuple[bytes, bytes]:
+    """The XML and the .bin that `read_ir_bytes` takes. Missing weights stay missing."""
+    opened = model.reopen()
+    complete = keep_weights and not model.missing_weights
+    with tempfile.TemporaryDirectory() as folder:
+        xml = Path(folder) / "model.xml"
+        save_ir(with_weights(opened) if complete else without_weights(opened), xml)
+        return xml.read_bytes(), xml.with_suffix(".bin").read_bytes()

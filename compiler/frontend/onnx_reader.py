@@ -1,0 +1,116 @@
+"""Hands an ONNX model to OpenVINO's reader, with its large weights turned into inputs."""
+
+from collections import Counter
+
+import onnx
+from onnx import TensorProto, helper
+
+from xpusim.compiler.frontend.limits import MalformedModelError
+from xpusim.compiler.frontend.onnx_file import (
+    OnnxFile,
+    is_external,
+    is_large_tensor,
+    size_bytes,
+    tensors_in,
+)
+from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel, check_strip_version
+from xpusim.compiler.frontend.toolkit import core
+from xpusim.compiler.graph import Weight
+
+_DEFAULT_DOMAINS = ("", "ai.onnx")
+# OpenVINO's importers for these insist on constant operands.
+_NEED_CONSTANTS = frozenset({"GatherBlockQuantized", "MatMulNBits", "QMoE"})
+_SHAPE_TYPES = (TensorProto.INT64, TensorProto.INT32)
+_MOST_INLINED_BYTES = 2**31 - 2**26
+
+
+def open_proto(file: OnnxFile) -> OpenedModel:
+    """Leaves `file.proto` as it is."""
+    proto = onnx.ModelProto()
+    proto.CopyFrom(file.proto)
+    graph = proto.graph
+    weights = _initializers_to_inputs(graph, file)
+    all_inlined = _inline_the_rest(proto, file)
+    native = core().read_model(proto.SerializeToString())
+    stripped = {entry.key: entry.value for entry in proto.metadata_props}.get(STRIPPED_KEY)
+    opened = OpenedModel(
+        native,
+        "onnx",
+        file.files,
+        onnx_opset=next(
+            (s.version for s in proto.opset_import if s.domain in _DEFAULT_DOMAINS), None
+        ),
+        is_stripped=check_strip_version(stripped) or not all_inlined,
+    )
+    for parameter in native.get_parameters():
+        for name in parameter.output(0).get_names() & weights.keys():
+            opened.weights[parameter.get_instance_id()] = weights[name]
+    for node, name in zip(graph.node, user_node_names(graph), strict=True):
+        opened.user_ops[name] = node.op_type
+        opened.user_node_of_tensor.update(dict.fromkeys(node.output, name))
+    return opened
+
+
+def user_node_names(graph: onnx.GraphProto) -> list[str]:
+    """What each node is called: its name or, if that is empty or shared, its first output's."""
+    uses = Counter(node.name for node in graph.node)
+    return [
+        node.name if node.name and uses[node.name] == 1 else next(filter(None, node.output), "")
+        for node in graph.node
+    ]
+
+
+def _initializers_to_inputs(graph: onnx.GraphProto, file: OnnxFile) -> dict[str, Weight]:
+    must_stay = {
+        name for node in graph.node if node.op_type in _NEED_CONSTANTS for name in node.input
+    }
+    must_stay.update(
+        name for node in graph.node if node.op_type == "Split" for name in node.input[1:]
+    )
+    weights, ports, kept = {}, [], []
+    for tensor in graph.initializer:
+        if is_external(tensor) and tensor.name not in must_stay:
+            weight = file.weight_of(tensor)
+            if is_large_tensor(tensor) or not weight.is_present:
+                _check_can_be_absent(tensor, weight)
+                weights[tensor.name] = weight
+                ports.append(
+                    helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+                )
+                continue
+        kept.append(tensor)
+    # Old exporters list the initializers among the inputs too.
+    ports[:0] = [port for port in graph.input if port.name not in weights]
+    del graph.initializer[:], graph.input[:]
+    graph.initializer.extend(kept)
+    graph.input.extend(ports)
+    return weights
+
+
+def _check_can_be_absent(tensor: TensorProto, weight: Weight) -> None:
+    size_bytes(tensor)
+    if tensor.data_type in _SHAPE_TYPES and not is_large_tensor(tensor):
+        raise MalformedModelError(
+            f"{weight.location} is missing, and it holds shapes ({tensor.name}) too; "
+            "put it beside the model. `xpusim strip` makes a copy that needs no such file"
+        )
+
+
+def _inline_the_rest(proto: onnx.ModelProto, file: OnnxFile) -> bool:
+    """Load what cannot be an input. Returns False if zeros had to stand in for something."""
+    tensors = [tensor for _, tensor in tensors_in(proto) if is_external(tensor)]
+    if sum(map(size_bytes, tensors)) > _MOST_INLINED_BYTES:
+        raise MalformedModelError(
+            "more than 2 GB of its weights belong to operators or bodies that OpenVINO reads only "
+            "with their data; convert it to OpenVINO IR first"
+        )
+    all_present = True
+    for tensor in tensors:
+        weight = file.weight_of(tensor)
+        if weight.read_bytes is None:
+            _check_can_be_absent(tensor, weight)
+            all_present = False
+        tensor.raw_data = bytes(weight.read_bytes() if weight.read_bytes else size_bytes(tensor))
+        tensor.data_location = TensorProto.DEFAULT
+        del tensor.external_data[:]
+    return all_present

@@ -1,0 +1,56 @@
+"""Turns what a user calls a model into one that has been read."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.frontend.reading import MODEL_SUFFIXES, read_model, read_onnx, reshaped
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.driver_versions.errors import InputError
+
+ZOO_PREFIX = "zoo:"
+
+ModelSource = str | Path | Model
+
+
+def is_built_in(source: str | Path) -> bool:
+    return isinstance(source, str) and source.lower().startswith(ZOO_PREFIX)
+
+
+def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:
+    """Read a model file or a built-in graph such as `zoo:resnet50`.
+
+    `shape` gives inputs other shapes: `{"image": "1..4,3,224,?"}` or `{"image": [1, 3, 64, 64]}`.
+    """
+    if isinstance(source, Model):
+        return reshaped(source, shape) if shape else source
+    if not is_built_in(source):
+        return read_model(source, shape)
+    from xpusim.zoo.catalog import build
+
+    built = build(str(source))
+    return read_onnx(built.proto, str(source), shape, built.weight_bytes)
+
+
+def expand_folders(sources: Iterable[ModelSource]) -> list[ModelSource]:
+    """Replace each folder with the models below it, in order of name."""
+    models: list[ModelSource] = []
+    for source in sources:
+        if isinstance(source, Model) or is_built_in(source) or not Path(source).is_dir():
+            models.append(source)
+            continue
+        found = sorted(filter(_is_model_file, Path(source).rglob("*")))
+        if not found:
+            raise InputError(f"{source} holds no model; looked for {', '.join(MODEL_SUFFIXES)}")
+        models += map(str, found)
+    return models
+
+
+def _is_model_file(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix not in MODEL_SUFFIXES or path.name.startswith(".") or not path.is_file():
+        return False
+    if suffix != ".xml":
+        return True
+    with path.open("rb") as file:  # Most XML files are not models.
+        return b"<net" in file.read(1024)
