@@ -1,0 +1,1 @@
+"""Scenario files: models, targets, a workload, and what is expected of them."""

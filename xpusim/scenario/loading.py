@@ -1,0 +1,90 @@
+"""Finds scenario files and checks them against the schema."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from xpusim.scenario.document import Origin, ScenarioError, key_stem, read_documents
+from xpusim.scenario.schema import SCHEMA_VERSION, Scenario
+
+ScenarioSource = str | Path | Mapping[str, Any]
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class LoadedScenario:
+    scenario: Scenario
+    origin: Origin
+
+
+def load_scenarios(sources: Iterable[ScenarioSource]) -> list[LoadedScenario]:
+    """Every scenario of the files, folders and mappings, in order, each file once."""
+    loaded: list[LoadedScenario] = []
+    seen: set[Path] = set()
+    for source in sources:
+        if isinstance(source, Mapping):
+            loaded.append(_validated(source, Origin()))
+            continue
+        for path in _files(Path(source)):
+            if path.resolve() not in seen:
+                seen.add(path.resolve())
+                loaded += (_validated(*document) for document in read_documents(path))
+    if not loaded:
+        raise ScenarioError("no scenario was given; name a file or a folder")
+    return loaded
+
+
+def _files(source: Path) -> Iterator[Path]:
+    if not source.is_dir():
+        yield source
+        return
+    found = [
+        path
+        for path in sorted(source.rglob("*"))
+        if path.suffix.lower() in _SUFFIXES
+        and not any(part.startswith((".", "_")) for part in path.relative_to(source).parts)
+        and not path.is_dir()
+    ]
+    if not found:
+        raise ScenarioError(f"{source} holds no scenario; looked for {', '.join(_SUFFIXES)} files")
+    yield from found
+
+
+def _validated(content: object, origin: Origin) -> LoadedScenario:
+    _refuse_newer(content, origin)
+    try:
+        return LoadedScenario(Scenario.model_validate(content), origin)
+    except ValidationError as error:
+        faults = [_explained(fault) for fault in error.errors(include_url=False)]
+        raise origin.error(*min(faults, key=lambda each: origin.line(each[0]) or 0)) from None
+
+
+def _refuse_newer(content: object, origin: Origin) -> None:
+    """Before all else, because a newer file may have keys that would only look mistyped."""
+    for key, value in content.items() if isinstance(content, Mapping) else ():
+        text = str(value)[:9]
+        if key_stem(key) == "schema" and text.isdecimal() and int(text) > SCHEMA_VERSION:
+            raise origin.error(
+                [key], f"schema {value} is newer than this xpusim reads ({SCHEMA_VERSION}); upgrade"
+            )
+
+
+def _explained(fault: Mapping[str, Any]) -> tuple[list[str | int], str]:
+    location = list(fault["loc"])
+    names = [part for part in location if isinstance(part, str) and part]
+    if fault["type"] == "missing":
+        return location, f"the key {names[-1]!r} is missing"
+    if key := fault.get("ctx", {}).get("key"):
+        return [*location, key], fault["msg"]
+    message = fault["msg"]
+    if fault["type"] == "dict_type":
+        message = "expected `name: value` pairs"
+    elif fault["type"].startswith("int_"):
+        message = f"expected a whole number, not {str(fault['input'])[:40]!r}"
+    elif fault["type"] != "scenario":
+        message = f"{message.replace('Input should', 'must')}, not {str(fault['input'])[:40]}"
+    return location, f"{names[-1]}: {message}" if names else message

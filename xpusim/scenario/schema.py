@@ -1,0 +1,257 @@
+"""What a scenario may say. The docstrings are what an editor shows."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.driver_versions.basis import Basis
+from xpusim.scenario.fields import (
+    Bound,
+    Many,
+    Operand,
+    Section,
+    Setting,
+    Shapes,
+    ShapeText,
+    Text,
+    fault,
+    word,
+)
+
+SCHEMA_VERSION = 1
+
+AXES = ("platform", "driver", "openvino", "compiler", "load")
+SELECTORS = ("model", "target", *AXES)
+
+CompilerChoice = Annotated[str, *word("auto", "driver", "bundled")]
+LoadChoice = Annotated[str, *word("read_model", "convert_model")]
+
+
+class Operator(Section):
+    """One ONNX operator."""
+
+    shorthand = "op"
+    plurals = ("inputs", "outputs")
+
+    op: Text
+    """Its type, such as Conv."""
+    name: Text | None = None
+    """The name of the node and of its result. By default, the type and the position: Conv_0."""
+    inputs: Many[Operand] | None = None
+    """Names, numbers or lists of numbers; null skips one. By default, the previous result."""
+    attributes: dict[str, Many[Setting]] = Field(default_factory=dict)
+    outputs: Many[Text] = ()
+    """Names for an operator with several results."""
+
+
+class ModelEntry(Section):
+    """A file, a built-in graph, or a few operators."""
+
+    shorthand = "path"
+
+    path: Text | None = None
+    """A file or folder, relative to the scenario, or a built-in graph such as zoo:resnet50."""
+    name: Text | None = None
+    """What expectations and reports call it. By default, the path."""
+    shape: Shapes = Field(default_factory=dict)
+    """Other input shapes, such as {image: 1..4x3x224x224}."""
+    inputs: dict[str, ShapeText] = Field(default_factory=dict)
+    """The type and shape of each input, such as `f32 1x3x224x224`."""
+    weights: dict[str, ShapeText] = Field(default_factory=dict)
+    """Constants, declared as inputs are. They are seeded unless given: `u8 = 0`."""
+    operators: Many[Operator] = ()
+    outputs: Many[Text] = ()
+    """By default, the results that nothing reads."""
+    opset: int = Field(21, ge=7, le=24)
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        inline = self.model_fields_set - {"path", "name", "shape"}
+        if self.path and inline:
+            raise fault(f"a model with a path takes no {min(inline)}", min(inline))
+        if not self.path and not (self.operators and self.inputs):
+            raise fault("a model needs a `path`, or `inputs` and `operators`")
+        return self
+
+
+class Options(Section):
+    """How the model is compiled."""
+
+    hint: Annotated[str, *word("latency", "throughput")] | None = None
+    config: dict[str, Setting] = Field(default_factory=dict)
+    """OpenVINO properties, such as {NPU_TILES: 6}."""
+    hardware: Text | None = None
+    """Your own hardware spec or calibration file."""
+
+
+class Update(Section):
+    """The application stops, the system is updated, and the application starts again."""
+
+    after: int = Field(ge=0)
+    """How many requests are served first."""
+    driver: Text | None = None
+    openvino: Text | None = None
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not (self.driver or self.openvino):
+            raise fault("an update needs a `driver`, an `openvino` or both")
+        return self
+
+
+class Workload(Section):
+    """What an application does, in simulated time."""
+
+    plurals = ("shapes",)
+
+    requests: int = Field(1, ge=1, le=100_000)
+    """How many inferences it asks for."""
+    concurrency: int = Field(1, ge=1, le=256)
+    """How many are in flight at once."""
+    batch: int | None = Field(None, ge=1, le=65_536)
+    """The first dimension of every input."""
+    shapes: Many[Shapes] = ()
+    """Input shapes of a dynamic model, which the requests take in turn."""
+    start: Annotated[str, *word("cold", "cached")] = "cold"
+    """Whether an earlier run has filled the model cache."""
+    device: Annotated[str, *word("target", "auto")] = "target"
+    """With auto, OpenVINO's AUTO device may serve requests on the CPU while it compiles."""
+    update: Update | None = None
+
+    @model_validator(mode="after")
+    def _updates_midway(self) -> Self:
+        if self.update and self.update.after >= self.requests:
+            raise fault(f"`after` must be less than the {self.requests} requests", "update")
+        return self
+
+
+class Sweep(Section):
+    """Every combination of these. An axis that is left out is swept, as in `xpusim matrix`."""
+
+    shorthand = "platform"
+    plurals = AXES
+
+    name: Text | None = None
+    """What expectations call it, as `target`."""
+    platform: Many[Text] = ()
+    """mtl-npu, lnl-gpu, 3720, or a processor's name."""
+    driver: Many[Text] = ()
+    """32.0.100.2408, 2408, 1.19.0, latest, or a range such as 2381..3053."""
+    openvino: Many[Text] = ()
+    """A version or a range. By default, one that fits the driver."""
+    compiler: Many[CompilerChoice] = ()
+    load: Many[LoadChoice] = ("read_model",)
+    options: Options | None = None
+    """Changes to the scenario's options."""
+    workload: Workload | None = None
+    """Changes to the scenario's workload."""
+
+
+class Selection(Section):
+    """Some of the scenario's cells."""
+
+    plurals = SELECTORS
+
+    model: Many[Text] = ()
+    target: Many[Text] = ()
+    """The name of an entry of `targets`."""
+    platform: Many[Text] = ()
+    driver: Many[Text] = ()
+    openvino: Many[Text] = ()
+    compiler: Many[Annotated[str, *word("driver", "bundled")]] = ()
+    load: Many[LoadChoice] = ()
+
+
+class DiagnosticCheck(Section):
+    """The diagnostic that decides the verdict."""
+
+    shorthand = "message"
+
+    message: Text | None = None
+    """Text that it contains."""
+    node: Text | None = None
+    op: Text | None = None
+    pass_name: Text | None = Field(None, alias="pass")
+    stage: Text | None = None
+    rule: Text | None = None
+
+
+class AccuracyCheck(Section):
+    """The worst output against fp32 arithmetic, on seeded inputs."""
+
+    cosine: Bound | None = None
+    max_error: Bound | None = None
+
+
+class WorkloadCheck(Section):
+    """What the application sees."""
+
+    load_s: Bound | None = None
+    """Time spent waiting for the model to compile or load, over all starts."""
+    first_result_s: Bound | None = None
+    total_s: Bound | None = None
+    mean_latency_ms: Bound | None = None
+    max_latency_ms: Bound | None = None
+    throughput_fps: Bound | None = None
+    """Requests a second, without the time to load."""
+    compilations: Bound | None = None
+    cache_hits: Bound | None = None
+    served: Bound | None = None
+    failed: Bound | None = None
+    served_by_cpu: Bound | None = None
+    error: Text | None = None
+    """Text that the application's first exception contains."""
+
+
+class Expectation(Selection):
+    """Checks that every selected cell must pass."""
+
+    verdict: Many[Annotated[str, *word(*map(str, Verdict))]] | None = None
+    """One verdict, or a list of those allowed."""
+    basis: Many[Annotated[str, *word(*map(str, Basis))]] | None = None
+    diagnostic: DiagnosticCheck | None = None
+    device_ms: Bound | None = None
+    latency_ms: Bound | None = None
+    """A range or a bound: 1.5..2, ..5, < 5."""
+    throughput_fps: Bound | None = None
+    compile_s: Bound | None = None
+    kernel_batches: Bound | None = None
+    """How many OpenCL programs a GPU builds."""
+    accuracy: AccuracyCheck | None = None
+    workload: WorkloadCheck | None = None
+    details: dict[str, Setting] | None = None
+    """Values from `details` in the output of `xpusim profile --format json`."""
+    layer: dict[str, Setting] | None = None
+    """Values that one layer of that output has."""
+    properties: dict[str, Setting] | None = None
+    """OpenVINO properties of the device, or `unsupported`."""
+    relative_to: Selection | None = None
+    """Another cell. Each number of this expectation is then a ratio to that cell's."""
+
+
+class Scenario(Section):
+    """Models, the targets to try them on, and what is expected."""
+
+    plurals = ("models", "targets", "source")
+
+    schema_version: int = Field(SCHEMA_VERSION, alias="schema", ge=1, le=SCHEMA_VERSION)
+    title: Text | None = None
+    description: Text | None = None
+    source: Many[Text] = ()
+    """Where the case is reported."""
+    models: Many[ModelEntry]
+    targets: Many[Sweep] = ()
+    """By default, every NPU platform and release."""
+    releases: Many[Text] = ()
+    """Files of further driver releases."""
+    options: Options | None = None
+    workload: Workload | None = None
+    expect: Many[Expectation] = ()
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors. It describes the tidy spelling; the reader also takes any letter case."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema"
+    } | Scenario.model_json_schema()
