@@ -15,10 +15,15 @@ class Layer:
 
     nodes: tuple[Node, ...]
     inputs: tuple[Tensor, ...]  # All that comes from outside the layer, constants too.
+    pattern: str = ""  # Set where the nodes together are one known operator, such as "RMS".
 
     @property
     def main(self) -> Node:
         return self.nodes[0]
+
+    @property
+    def op(self) -> str:
+        return self.pattern or self.nodes[0].op
 
     @property
     def outputs(self) -> tuple[Tensor, ...]:

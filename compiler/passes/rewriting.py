@@ -1,0 +1,85 @@
+"""Tools for writing passes. A pass keeps a node's output tensors and replaces how they are made."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from xpusim.compiler.dtypes import DType
+from xpusim.compiler.graph import Graph, Node, Shape, Tensor, constant
+
+
+class Replacement:
+    """Collects the nodes that take the place of one node, and come from the same user nodes."""
+
+    def __init__(self, replaced: Node) -> None:
+        self.replaced = replaced
+        self.nodes: list[Node] = []
+
+    def tensor(self, dtype: DType, shape: Shape) -> Tensor:
+        return Tensor(f"{self.replaced.name}/{len(self.nodes)}", dtype, shape)
+
+    def add(
+        self, op: str, opset: int, inputs: Sequence[Tensor], *outputs: Tensor, **attrs: Any
+    ) -> Tensor:
+        """Append a node, and return its first output."""
+        if all(tensor.is_constant for tensor in inputs):
+            for tensor in outputs:
+                tensor.is_constant = True
+        old = self.replaced
+        self.nodes.append(Node(op, opset, old.name, tuple(inputs), outputs, attrs, old.origins))
+        return outputs[0]
+
+    def reshape(self, tensor: Tensor, shape: Shape) -> Tensor:
+        if tensor.shape == shape:
+            return tensor
+        if tensor.value is not None:
+            return constant(tensor.value.reshape(shape), tensor.dtype, tensor.name)
+        return self.reshape_into(tensor, self.tensor(tensor.dtype, shape))
+
+    def reshape_into(self, tensor: Tensor, result: Tensor) -> Tensor:
+        return self.add("Reshape", 1, (tensor, integers(result.shape)), result, special_zero=False)
+
+
+def integers(values: int | Sequence[int]) -> Tensor:
+    return constant(np.array(values, dtype=np.int64), DType.I64)
+
+
+def replace_nodes(graph: Graph, replace: Callable[[Node], Sequence[Node] | None]) -> Graph:
+    """Swap each node for what `replace` gives; None keeps it. An unchanged graph is returned."""
+    nodes: list[Node] = []
+    changed = False
+    for node in graph.nodes:
+        replacement = replace(node)
+        changed |= replacement is not None
+        nodes += (node,) if replacement is None else replacement
+    return (
+        without_dead_nodes(Graph(graph.inputs, graph.outputs, tuple(nodes))) if changed else graph
+    )
+
+
+def without_dead_nodes(graph: Graph) -> Graph:
+    needed = {port.tensor for port in graph.outputs}
+    live = []
+    for node in reversed(graph.nodes):
+        if node.op == "Assign" or not needed.isdisjoint(node.outputs):
+            live.append(node)
+            needed.update(node.inputs)
+    return Graph(graph.inputs, graph.outputs, tuple(reversed(live)))
+
+
+def join_reshapes(graph: Graph) -> Graph:
+    """A reshape of a reshape reads the first one's input."""
+    first_input: dict[Tensor, Tensor] = {}
+
+    def replace(node: Node) -> list[Node] | None:
+        if node.op != "Reshape" or not node.output.is_static or not node.output.elements:
+            return None
+        source = first_input[node.output] = first_input.get(node.inputs[0], node.inputs[0])
+        if source is node.inputs[0]:
+            return None
+        new = Replacement(node)
+        new.reshape_into(source, node.output)
+        return new.nodes
+
+    return replace_nodes(graph, replace)
