@@ -101,7 +101,7 @@ def open_onnx(path: Path) -> OnnxFile:
     check_node_count(len(proto.graph.node))
     data_files = {
         location: _data_file(path, location)
-        for location in {_place(t)[0] for _, t in tensors_in(proto) if t.external_data}
+        for location in sorted({_place(t)[0] for _, t in tensors_in(proto) if t.external_data})
     }
 
     def weight_of(tensor: TensorProto) -> Weight:

@@ -13,13 +13,13 @@ from xpusim.driver_versions.errors import InputError
 
 # ONNX moves tensors of 1 KiB and more to external files. A handle for each of those makes a
 # graph the same with and without that file.
-_LARGE_BYTES = 1024
+LARGE_BYTES = 1024
 _LARGE_ELEMENTS = 256
 
 
 def is_large(dtype: DType, shape: Sequence[int]) -> bool:
     elements = math.prod(shape)
-    large = elements >= _LARGE_ELEMENTS or dtype.bytes_for(elements) >= _LARGE_BYTES
+    large = elements >= _LARGE_ELEMENTS or dtype.bytes_for(elements) >= LARGE_BYTES
     return large and dtype is not DType.STRING
 
 

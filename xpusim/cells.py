@@ -1,0 +1,88 @@
+"""One model on one target: its verdict and its times, as a cell."""
+
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+from xpusim.compiler.checks.diagnostics import Assessment, Diagnostic, Verdict
+from xpusim.compiler.executable import Executable
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.basis import Basis
+from xpusim.driver_versions.targets import Target
+from xpusim.results import Cell, Finding
+
+_NO_BOUNDS_NOTE = "its inputs have no upper bounds, so there is no time; give them with --shape"
+
+
+def predict(
+    compiler: Compiler, target: Target, options: CompileOptions, timing: bool = True
+) -> Cell:
+    assessment = compiler.assess(target, options)
+    values = verdict_fields(compiler.model.name, target, options, assessment)
+    if timing and assessment.verdict.runs:
+        if can_be_timed(compiler):
+            values |= timing_fields(compiler.build(target, options), options)
+        else:
+            values["note"] = "; ".join(filter(None, (values["note"], _NO_BOUNDS_NOTE)))
+    return Cell(**values)
+
+
+def can_be_timed(compiler: Compiler) -> bool:
+    return all(port.tensor.is_bounded for port in compiler.model.graph.inputs)
+
+
+def unreadable_cell(model: str, target: Target, options: CompileOptions, reason: str) -> Cell:
+    finding = Finding(stage="read", message=reason, outcome=Verdict.UNREADABLE)
+    values = verdict_fields(model, target, options, Assessment(Verdict.UNREADABLE, Basis.INFERRED))
+    return Cell(**values | {"diagnostic": finding, "diagnostics": (finding,)})
+
+
+def verdict_fields(
+    model: str, target: Target, options: CompileOptions, assessment: Assessment
+) -> dict[str, Any]:
+    findings = tuple(map(finding_of, assessment.diagnostics))
+    return {
+        "model": model,
+        "platform": target.platform.name,
+        "processor": target.processor,
+        "driver": target.driver.version if target.driver else None,
+        "os": target.driver.os if target.driver else None,
+        "openvino": target.openvino,
+        "compiler": target.compiler,
+        "compiler_release": target.compiler_release.name if target.compiler_release else None,
+        "load": target.load,
+        "hint": options.hint,
+        "note": target.note,
+        "verdict": assessment.verdict,
+        "basis": assessment.basis,
+        "diagnostic": findings[0] if findings else None,
+        "diagnostics": findings,
+    }
+
+
+@lru_cache(maxsize=4096)  # Many targets share each diagnostic.
+def finding_of(diagnostic: Diagnostic) -> Finding:
+    return Finding(**{field.name: getattr(diagnostic, field.name) for field in fields(diagnostic)})
+
+
+def timing_fields(executable: Executable, options: CompileOptions) -> dict[str, Any]:
+    values = {
+        "device_ms": rounded(executable.device_ms),
+        "latency_ms": rounded(executable.latency_ms),
+        "compile_s": rounded(executable.compile_s),
+        "error_fraction": executable.error_fraction,
+        "timing_basis": executable.timing_basis,
+        "blob_bytes": int(executable.blob_bytes),
+        "device_memory_bytes": int(executable.device_memory_bytes),
+    }
+    if options.hint == "throughput":
+        from xpusim.runtime.throughput import throughput_fps
+
+        values["throughput_fps"] = rounded(throughput_fps(executable))
+    return values
+
+
+def rounded(value: float) -> float:
+    """Six significant digits, so that stored results do not differ in rounding noise."""
+    return float(f"{value:.6g}")

@@ -1,0 +1,96 @@
+"""Folds a platform's cells into runs of neighbouring releases that fare alike."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from xpusim.results import Cell
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+BUNDLED_SERIES = "bundled"
+OPENVINO_SERIES = "OpenVINO"
+
+
+@dataclass(frozen=True)
+class Run:
+    series: str  # "Windows", "Linux", BUNDLED_SERIES or OPENVINO_SERIES.
+    cells: tuple[Cell, ...]
+
+    def __str__(self) -> str:
+        by_openvino = self.series in (BUNDLED_SERIES, OPENVINO_SERIES)
+        ends = (self.cells[0], self.cells[-1])
+        return "..".join(
+            dict.fromkeys(c.openvino if by_openvino else short_driver(c) for c in ends)
+        )
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def short_driver(cell: Cell) -> str:
+    """A Windows driver by its build number, as people speak of it."""
+    driver = cell.driver or ""
+    return driver.rpartition(".")[2] if cell.os == "windows" else driver.removeprefix("v")
+
+
+def outcome(cell: Cell) -> Hashable:
+    first = cell.diagnostic
+    return cell.verdict, first and (first.pass_name, first.node, first.message)
+
+
+def fold(cells: Sequence[Cell]) -> dict[str, list[Run]]:
+    """The runs of one model on one platform, by software stack.
+
+    The only stack is "" unless drivers were tried with several OpenVINO versions or compilers.
+    """
+    if cells[0].driver is None:
+        return {"": _runs(OPENVINO_SERIES, cells)}
+    bundled = _sweep_of_bundled_compilers(cells)
+    on_drivers = _without(cells, bundled)
+    if len({cell.driver for cell in on_drivers}) == len(on_drivers):
+        stacks = {"": on_drivers}
+    else:
+        stacks = grouped(on_drivers, _stack)
+    folded = {
+        stack: [
+            run
+            for system, series in grouped(members, lambda cell: cell.os or "").items()
+            for run in _runs(system.capitalize(), series)
+        ]
+        for stack, members in stacks.items()
+    }
+    if bundled:
+        folded.setdefault("", []).extend(_runs(BUNDLED_SERIES, bundled))
+    return folded
+
+
+def _stack(cell: Cell) -> str:
+    return cell.openvino + (" bundled" if cell.compiler == "bundled" else "")
+
+
+def _runs(series: str, cells: Sequence[Cell]) -> list[Run]:
+    return [Run(series, tuple(run)) for _, run in itertools.groupby(cells, outcome)]
+
+
+def _sweep_of_bundled_compilers(cells: Sequence[Cell]) -> list[Cell]:
+    """The cells of the one driver, if there is just one, on which several of them ran."""
+    counts = Counter(cell.driver for cell in cells if cell.compiler == "bundled")
+    swept = [driver for driver, count in counts.items() if count > 1]
+    sweep = [cell for cell in cells if [cell.driver] == swept and cell.compiler == "bundled"]
+    return sorted(sweep, key=lambda cell: tuple(map(int, cell.openvino.split("."))))
+
+
+def _without(cells: Sequence[Cell], sweep: Sequence[Cell]) -> list[Cell]:
+    """Among other drivers, the swept one keeps its place with its own first cell."""
+    swept = set(map(id, sweep))
+    if sweep and len(sweep) < len(cells):
+        swept.discard(id(next(cell for cell in cells if cell.driver == sweep[0].driver)))
+    return [cell for cell in cells if id(cell) not in swept]

@@ -1,0 +1,120 @@
+"""A matrix for the terminal: a few lines for each platform, and each diagnostic once."""
+
+import itertools
+import textwrap
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.driver_versions.basis import weakest
+from xpusim.reports.folding import Run, fold, grouped, outcome
+from xpusim.results import Cell, Finding, Matrix
+from xpusim.terminal import figure, printable, table
+
+_WIDTH = 100
+_MOST_OTHER_NODES = 3
+
+_FIGURES: Mapping[str, Callable[[Cell], float | None]] = {
+    "latency ms": lambda cell: None if cell.generation else cell.latency_ms,
+    "frames/s": lambda cell: cell.throughput_fps,
+    "first token ms": lambda cell: cell.generation and cell.generation.time_to_first_token_ms,
+    "tokens/s": lambda cell: cell.generation and cell.generation.tokens_per_s,
+    "compile s": lambda cell: cell.compile_s,
+}
+
+
+def matrix_text(matrix: Matrix) -> str:
+    by_model = grouped(matrix.cells, lambda cell: cell.model)
+    return "\n\n".join(_model_text(model, cells) for model, cells in by_model.items())
+
+
+def _model_text(model: str, cells: Sequence[Cell]) -> str:
+    if cells[0].verdict is Verdict.UNREADABLE and cells[0].diagnostic:
+        return f"{printable(model)}: unreadable\n{wrapped(cells[0].diagnostic.message, '    ')}"
+    served = [cell for cell in cells if cell.verdict is not Verdict.UNSUPPORTED]
+    explained = grouped((cell for cell in served or cells if cell.diagnostic), outcome)
+    numbers = {key: number for number, key in enumerate(explained, 1)}
+    rows = [
+        row
+        for name, members in grouped(cells, lambda c: (c.platform, c.processor)).items()
+        for row in _platform_rows(" ".join(filter(None, name)), members, numbers)
+    ]
+    first_columns = ("platform", "with OpenVINO", "verdict", "Windows", "Linux", "bundled")
+    order = (*first_columns, "OpenVINO", "basis", *_FIGURES)
+    columns = [column for column in order if any(row.get(column) for row in rows)]
+    working = sum(cell.verdict is Verdict.COMPILES for cell in served)
+    lines = [
+        f"{printable(model)}: compiles on {working} of {len(served)} targets",
+        table(columns, [[row.get(column, "") for column in columns] for row in rows]),
+    ]
+    for key, members in explained.items():
+        lines += ["", findings_text(members[-1].diagnostics, f"[{numbers[key]}] ")]
+    lines += [wrapped(note, "Note: ") for note in dict.fromkeys(c.note for c in cells) if note]
+    return "\n".join(lines)
+
+
+def _platform_rows(
+    platform: str, cells: Sequence[Cell], numbers: Mapping[Hashable, int]
+) -> Iterator[dict[str, str]]:
+    # Neighbouring stacks that fare alike share their lines.
+    alike = itertools.groupby(
+        fold(cells).items(), lambda item: [(str(run), outcome(run.cells[0])) for run in item[1]]
+    )
+    for _, group in alike:
+        stacks = dict(group)
+        names = list(stacks)
+        labels = {"with OpenVINO": "..".join(dict.fromkeys((names[0], names[-1])))}
+        members = grouped((c for runs in stacks.values() for r in runs for c in r.cells), outcome)
+        by_outcome = grouped(stacks[names[0]], lambda run: outcome(run.cells[0]))
+        for key in sorted(by_outcome, key=lambda key: list(Verdict).index(members[key][0].verdict)):
+            head = _outcome_columns(members[key], numbers.get(key))
+            for row in _outcome_rows(by_outcome[key]):
+                yield {"platform": platform, **labels, **head, **row}
+                platform, labels, head = "", {}, {}
+
+
+def _outcome_columns(cells: Sequence[Cell], number: int | None) -> dict[str, str]:
+    columns = {name: _range(map(value, cells)) for name, value in _FIGURES.items()}
+    columns["verdict"] = cells[0].verdict + (f" [{number}]" if number else "")
+    columns["basis"] = weakest(*(cell.basis for cell in cells))
+    return columns
+
+
+def _outcome_rows(runs: Sequence[Run]) -> Iterator[dict[str, str]]:
+    for line in itertools.zip_longest(*grouped(runs, lambda run: run.series).values()):
+        yield {run.series: str(run) for run in line if run}
+
+
+def _range(values: Iterable[float | None]) -> str:
+    known = [value for value in values if value is not None]
+    return "-".join(dict.fromkeys(map(figure, (min(known), max(known))))) if known else ""
+
+
+def findings_text(findings: Sequence[Finding], label: str = "") -> str:
+    """What the driver prints and what to do about it, then the other blockers in brief."""
+    first, *others = findings
+    indent = " " * len(label)
+    where = f"{first.node} ({first.op}): " if first.node else ""
+    lines = [wrapped(where + (first.detail or first.message), label)]
+    if first.detail:
+        failed_pass = first.pass_name and first.pass_name not in first.message
+        prefix = f"{first.pass_name}: " if failed_pass else ""
+        lines.append(wrapped(prefix + first.message, indent))
+    if first.remedy:
+        lines.append(wrapped(f"Remedy: {first.remedy}", indent))
+    for rule, alike in grouped(others, lambda finding: finding.rule).items():
+        nodes = [finding.node for finding in alike if finding.node]
+        more = len(nodes) - _MOST_OTHER_NODES
+        at = ", ".join(nodes[:_MOST_OTHER_NODES]) + (f" and {more} more" if more > 0 else "")
+        lines.append(wrapped(f"Also: {rule}" + (f" at {at}" if at else ""), indent))
+    return "\n".join(lines)
+
+
+def wrapped(text: str, label: str = "") -> str:
+    return textwrap.fill(
+        printable(" ".join(text.split())),
+        _WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
