@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from xpusim.driver_versions.basis import Basis, Evidence
+from xpusim.driver_versions.basis import Basis
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.numbering import (
     DriverDevice,
@@ -14,7 +14,7 @@ from xpusim.driver_versions.numbering import (
     parse_driver_range,
     range_ends,
 )
-from xpusim.driver_versions.platforms import Platform
+from xpusim.driver_versions.platforms import Platform, find_platform
 from xpusim.driver_versions.releases import LATEST, Driver, in_release_order, listed_drivers
 
 ReleaseFiles = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -147,19 +147,35 @@ class Catalogue:
         newer = [driver for driver in line if driver.number.numbers > number.numbers][:1]
         neighbours = (*older, *newer)
         served = (name for neighbour in neighbours for name in neighbour.platforms)
-        evidence = Evidence(Basis.INFERRED, f"as in {neighbours[0]}")
         driver = replace(
             neighbours[0],
             version=_full_version(number, neighbours[0]),
             platforms=tuple(dict.fromkeys(served)),
             date=None,
             changes=(),
-            basis=evidence.basis,
-            source=evidence.source,
+            basis=Basis.INFERRED,
+            source=f"not a listed release; taken to be like {neighbours[0]}",
             evidence={},
         )
         placement: Placement = "between" if older and newer else "newer" if older else "older"
         return PlacedDriver(driver, placement, neighbours)
+
+
+def list_drivers(
+    driver: str | None = None, *, platform: str | None = None, releases: ReleaseFiles = ()
+) -> list[Driver]:
+    """The NPU's drivers, or those that serve a platform; `driver` narrows them, as in a target."""
+    catalogue = Catalogue(releases)
+    served = find_platform(platform)[0] if platform else None
+    if served and not served.has_driver:
+        raise InputError(f"{served} has no driver")
+    devices = [device for device in DRIVER_DEVICES if served is None or served.device == device]
+    if driver is None:
+        found = list(catalogue.drivers(devices[0]))
+    else:
+        device = catalogue.device_of(driver, devices) or devices[0]
+        found = [placed.driver for placed in catalogue.select(driver, device, served)]
+    return [one for one in found if served is None or one.serves(served)]
 
 
 def _identity(driver: Driver) -> DriverNumber:

@@ -13,6 +13,7 @@ _WINDOWS = re.compile(r"(?:(?:(3\d)\.0\.)?(10[01])\.?)?(\d{4})", re.ASCII)
 # Linux NPU packages append a date and a build number: 1.19.0.20250707-16111289554.
 _LINUX_NPU = re.compile(r"1\.(\d{1,3})(?:\.(\d{1,3}))?(?:-rc\d+|\.\d{8}(?:-\d+)?)?", re.ASCII)
 _LINUX_GPU = re.compile(r"(2\d)\.(\d\d?)(?:\.(\d{5})(?:\.(\d{1,3}))?)?", re.ASCII)
+_DEVICE_BY_FAMILY: dict[str, DriverDevice] = {"100": "npu", "101": "gpu"}
 _OPENVINO = re.compile(r"(20\d\d\.\d\d?)(?:[.\-+ ].*)?", re.ASCII)
 
 
@@ -28,7 +29,7 @@ def parse_driver_number(text: str) -> DriverNumber | None:
     text = text.strip().lower().removeprefix("v")
     if match := _WINDOWS.fullmatch(text):
         prefix, family, build = match.groups()
-        device: DriverDevice | None = {"100": "npu", "101": "gpu"}.get(family)  # type: ignore[assignment]
+        device = _DEVICE_BY_FAMILY.get(family)
         return DriverNumber(device, "windows", (int(build),), int(prefix) if prefix else None)
     if match := _LINUX_NPU.fullmatch(text):
         return DriverNumber("npu", "linux", (1, *_integers(match)))
@@ -39,6 +40,10 @@ def parse_driver_number(text: str) -> DriverNumber | None:
 
 def _integers(match: re.Match[str]) -> Numbers:
     return tuple(int(group) for group in match.groups() if group is not None)
+
+
+def is_openvino_version(text: str) -> bool:
+    return _OPENVINO.fullmatch(text) is not None
 
 
 def minor_release(text: str) -> str:

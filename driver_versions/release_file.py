@@ -82,7 +82,7 @@ def _read_entries(path: Path) -> list[tuple[int, Any]]:
             raise InputError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB; is it a release file?")
         loader = _TextLoader(content)
         root = loader.get_single_node()
-        document = loader.construct_document(root) if root else None  # type: ignore[no-untyped-call]
+        document = loader.construct_document(root) if root else None
     except OSError as error:
         raise InputError(f"cannot read the release file {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

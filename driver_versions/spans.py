@@ -19,7 +19,7 @@ from xpusim.driver_versions.numbering import (
     parse_driver_range,
     range_ends,
 )
-from xpusim.driver_versions.platforms import Platform, all_platforms
+from xpusim.driver_versions.platforms import Platform, all_platforms, find_platform
 from xpusim.driver_versions.releases import CompilerRelease, find_compiler, find_openvino
 
 
@@ -56,6 +56,10 @@ class Span:
     @property
     def conditions(self) -> dict[str, tuple[str, ...]]:
         return {axis: getattr(self, axis) for axis in _AXES if getattr(self, axis)}
+
+    def __str__(self) -> str:
+        parts = (f"{axis} {' or '.join(texts)}" for axis, texts in self.conditions.items())
+        return ", ".join(parts) or "always"
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -265,3 +269,10 @@ def _set_bits(mask: int) -> Iterator[int]:
 def behaviour_table() -> BehaviourTable:
     files = sorted((DATA_FOLDER / "behaviours").glob("*.yaml"))
     return BehaviourTable(entry for file in files for entry in read_records(file, Definition))
+
+
+def list_behaviours(platform: str | None = None) -> list[Definition]:
+    """Every behaviour, or those of one platform's device."""
+    device = find_platform(platform)[0].device if platform else None
+    definitions = behaviour_table().definitions.values()
+    return [one for one in definitions if device is None or one.device in (device, "any")]

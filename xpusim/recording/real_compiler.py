@@ -1,0 +1,215 @@
+"""Asks Intel's real NPU compiler about a model. It needs no NPU."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.shapes import Shapes, parse_shape
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.platforms import Platform, find_platform
+from xpusim.recording.installation import Installation, find_installation
+from xpusim.recording.process import Exchange, WorkerProcess
+from xpusim.recording.staging import Compilable, stage
+
+DEFAULT_TIMEOUT_S = 600.0
+DEFAULT_MEMORY_LIMIT_MB = 8192.0
+
+_TRACE_FILE = "compileTimeScheduleTrace.json"
+_PARAMETERS_KEY = "NPU_COMPILATION_MODE_PARAMS"
+_MOST_CONSOLE_LINES = 12
+
+_ESTIMATE_US = re.compile(r"Estimated inference latency: ([\d.]+) ?us")
+_CONSOLE_ERROR = re.compile(r"\[ERROR\] [\d:.]+ (.*)|((?:loc\(|error:|LLVM ERROR|wine: ).*)")
+_FAILED_PASS = re.compile(r"(\w+) Pass failed|Failed Pass (\w+)")
+_NODE = re.compile(r'name = "(.*?)", type = |for node \'(.*?)\' \(type')
+# The part of a console line, or of the exception, that states the cause; the best form first.
+_CAUSES = tuple(
+    map(
+        re.compile,
+        (
+            r"(\w+ Pass failed : .*)",
+            r"Got Diagnostic at loc\(.*?\) : (.*)",
+            r"LLVM ERROR: (.*)",
+            r"Compiler returned msg:\s*(?!Compilation failed\s*$)(\S.*)",
+            r"\[NPU_VCL\] (?!Compiler returned)(.*)",
+        ),
+    )
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What the real compiler did. `unknown` means that it gave no verdict; `message` says why."""
+
+    verdict: Verdict
+    message: str | None = None  # The one line that best states the cause.
+    pass_name: str | None = None
+    node: str | None = None
+    error: str | None = None  # The whole exception.
+    console: tuple[str, ...] = ()  # The errors that it printed.
+    device_ms: float | None = None  # The compiler's own estimate, not a measurement.
+    compile_s: float | None = None
+    cpu_s: float | None = None
+    peak_memory_mb: float | None = None  # Of the worker so far, and on Linux only.
+    trace: Mapping[str, Any] | None = field(default=None, repr=False)  # In Chrome's format.
+
+    @property
+    def log(self) -> str:
+        """The failure as a user would paste it."""
+        return "\n".join([*self.console, self.error or ""]).strip()
+
+
+class RealCompiler:
+    """One wheel's compiler, in a process of its own that serves many models. Use it in `with`.
+
+    Raises CompilerUnavailableError, with the commands that set it up, if it is not there.
+    """
+
+    def __init__(
+        self,
+        openvino: str | Installation | None = None,
+        *,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
+        memory_limit_mb: float = DEFAULT_MEMORY_LIMIT_MB,
+    ) -> None:
+        if not (timeout_s > 0 and memory_limit_mb > 0):
+            raise InputError("the time and memory limits must be above zero")
+        self._installation = (
+            openvino if isinstance(openvino, Installation) else find_installation(openvino)
+        )
+        self._limits = (timeout_s, memory_limit_mb)
+        self._worker: WorkerProcess | None = None
+
+    @property
+    def wheel(self) -> str:
+        return self._installation.wheel
+
+    def compile(
+        self,
+        model: Compilable,
+        platform: str = "lnl-npu",
+        *,
+        shape: Shapes | None = None,
+        hint: str | None = None,
+        config: Mapping[str, object] | None = None,
+        estimate: bool = True,
+        trace: bool = False,
+    ) -> Answer:
+        """Compile a file, a `zoo:` graph, an ONNX proto or a `Model`; absent weights are seeded.
+
+        The estimate needs the compiler's log: turn it off to time the compiler as users run it.
+        """
+        properties = _properties(npu_platform(platform), CompileOptions.of(hint, config))
+        shapes = {name: _shape_text(parse_shape(spec)) for name, spec in (shape or {}).items()}
+        if estimate or trace:
+            properties["LOG_LEVEL"] = "LOG_INFO"
+        with staged(model) as path:
+            request = {"path": str(path), "shapes": shapes, "config": properties}
+            answer = self._ask(_traced(request) if trace else request)
+            # Tracing has faults of its own, which are not the model's.
+            return self._ask(request) if trace and not answer.verdict.runs else answer
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+            self._worker = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, request: dict[str, Any]) -> Answer:
+        worker = self._worker = self._worker or WorkerProcess(self._installation)
+        exchange = worker.ask(request, *self._limits)
+        if exchange.reply is None:
+            self.close()
+            if worker.requests_served > 1 and exchange.exit_status is not None:
+                return self._ask(request)  # An earlier model may have damaged the process.
+        trace_file = worker.folder / _TRACE_FILE
+        trace = json.loads(trace_file.read_text(errors="replace")) if trace_file.exists() else None
+        trace_file.unlink(missing_ok=True)
+        return _answer(exchange, trace)
+
+
+@contextmanager
+def staged(model: Compilable) -> Iterator[Path]:
+    """A complete file of a model. Pass it to several compilations to write its weights once."""
+    with tempfile.TemporaryDirectory(prefix="xpusim-", ignore_cleanup_errors=True) as folder:
+        yield stage(model, Path(folder))
+
+
+def npu_platform(name: str) -> Platform:
+    platform, _ = find_platform(name)
+    if platform.device != "npu":
+        raise InputError(f"the real compiler is the NPU's, and {platform} is not an NPU")
+    return platform
+
+
+def _properties(platform: Platform, options: CompileOptions) -> dict[str, str]:
+    fixed = {"NPU_COMPILER_TYPE": "PLUGIN", "NPU_PLATFORM": platform.architecture}
+    properties = dict(options.config)
+    for key, value in fixed.items():
+        if properties.setdefault(key, value) != value:
+            raise InputError(f"{key} must be {value} for the bundled compiler on {platform}")
+    if options.hint != "latency":
+        properties["PERFORMANCE_HINT"] = options.hint.upper()
+    return properties
+
+
+def _traced(request: dict[str, Any]) -> dict[str, Any]:
+    own = request["config"].get(_PARAMETERS_KEY, "")
+    parameters = f"{own} dump-task-stats=true enable-schedule-trace=true".strip()
+    return request | {"config": request["config"] | {_PARAMETERS_KEY: parameters}}
+
+
+def _shape_text(bounds: list[tuple[int, int | None]]) -> str:
+    dimensions = (f"{least}..{'' if most is None else most}" for least, most in bounds)
+    return f"[{','.join(dimensions)}]"
+
+
+def _answer(exchange: Exchange, trace: Mapping[str, Any] | None) -> Answer:
+    if exchange.limit_passed:
+        return Answer(verdict=Verdict.UNKNOWN, message=exchange.limit_passed)
+    reply = exchange.reply or {"verdict": Verdict.CRASHES}
+    verdict = Verdict(reply["verdict"])
+    figures: dict[str, Any] = {key: reply.get(key) for key in ("compile_s", "cpu_s")}
+    if verdict is Verdict.COMPILES:
+        estimates_us = _ESTIMATE_US.findall("\n".join(exchange.log))
+        return Answer(
+            verdict=verdict,
+            device_ms=round(float(estimates_us[-1]) / 1000, 6) if estimates_us else None,
+            peak_memory_mb=exchange.peak_memory_mb,
+            trace=trace,
+            **figures,
+        )
+    error = reply.get("error", "").strip() or f"the process died with status {exchange.exit_status}"
+    if "Cannot load library" in error:  # Wine's fault, so no verdict on the model.
+        verdict = Verdict.UNKNOWN
+    errors = (match[1] or match[2] for match in map(_CONSOLE_ERROR.match, exchange.log) if match)
+    console = tuple(dict.fromkeys(errors))[:_MOST_CONSOLE_LINES]
+    log = "\n".join([*console, error])
+    causes = (match[1] for pattern in _CAUSES if (match := pattern.search(log)))
+    return Answer(
+        verdict=verdict,
+        message=next(causes, error.splitlines()[-1]),
+        pass_name=_first_group(_FAILED_PASS, log),
+        node=next((n for m in _NODE.finditer(log) if (n := m[1] or m[2]) != "main"), None),
+        error=error,
+        console=console,
+        peak_memory_mb=exchange.peak_memory_mb,
+        **figures,
+    )
+
+
+def _first_group(pattern: re.Pattern[str], text: str) -> str | None:
+    match = pattern.search(text)
+    return match[1] or match[2] if match else None
