@@ -1,0 +1,105 @@
+"""Which releases a model works on: the rows of the grid, and what they mean for a user."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.reports.folding import BUNDLED_SERIES, OPENVINO_SERIES, Run, fold, grouped, short_driver
+from xpusim.reports.tables import Table
+from xpusim.results import Cell, Matrix
+
+SYMBOLS = {
+    Verdict.COMPILES: "✓",
+    Verdict.REJECTED: "✕",
+    Verdict.CRASHES: "‼",
+    Verdict.WRONG_RESULTS: "≠",
+    Verdict.UNKNOWN: "?",
+    Verdict.UNREADABLE: "∅",
+    Verdict.UNSUPPORTED: "·",
+}
+
+_SERIES_TITLES = {BUNDLED_SERIES: "Bundled compiler", OPENVINO_SERIES: "OpenVINO"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One model on one platform and software stack. Each series runs from old to new."""
+
+    model: str
+    platform: str
+    series: dict[str, list[Cell]]
+
+
+def series_title(series: str) -> str:
+    return _SERIES_TITLES.get(series, f"{series} driver")
+
+
+def release_label(series: str, cell: Cell) -> str:
+    return cell.openvino if series in _SERIES_TITLES else short_driver(cell)
+
+
+@lru_cache(maxsize=1024)
+def version_order(text: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", text)))
+
+
+def rows_of(matrix: Matrix) -> list[Row]:
+    rows = []
+    by_platform = grouped(matrix.cells, lambda cell: (cell.model, cell.platform, cell.processor))
+    for (model, platform, processor), cells in by_platform.items():
+        cells.sort(key=lambda c: (c.os != "windows", version_order(short_driver(c) or c.openvino)))
+        for stack, runs in fold(cells).items():
+            label = ", ".join(filter(None, (platform, processor, stack and f"OpenVINO {stack}")))
+            series = {
+                name: [cell for run in members for cell in run.cells]
+                for name, members in grouped(runs, lambda run: run.series).items()
+            }
+            rows.append(Row(model, label, series))
+    return rows
+
+
+def served(cells: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.verdict is not Verdict.UNSUPPORTED]
+
+
+def tally(cells: Sequence[Cell]) -> str:
+    working = sum(cell.verdict is Verdict.COMPILES for cell in cells)
+    return f"{working:,} of {len(served(cells)):,}"
+
+
+def headline(matrix: Matrix) -> str:
+    models = matrix.models
+    if len(models) == 1:
+        return f"Compiles on {tally(matrix.cells)} targets."
+    by_model = grouped(matrix.cells, lambda cell: cell.model).values()
+    sound = sum(Matrix(cells=tuple(cells)).passed for cells in by_model)
+    return (
+        f"{sound} of {len(models)} models compile on every target; {tally(matrix.cells)} cells do."
+    )
+
+
+def support_table(rows: Sequence[Row]) -> Table:
+    """For each series in which something breaks: the oldest release that works, and the gaps."""
+    lines = []
+    for model, members in grouped(rows, lambda row: row.model).items():
+        entries = [(row.platform, line) for row in members for line in _support_lines(row)]
+        for line, alike in grouped(entries, lambda entry: entry[1]).items():
+            lines.append((model, "; ".join(platform for platform, _ in alike), *line))
+    header = ("model", "platform", "releases", "oldest that works", "works from", "broken")
+    return Table(header, lines)
+
+
+def _support_lines(row: Row) -> Iterator[tuple[str, ...]]:
+    for series, members in row.series.items():
+        by_verdict = itertools.groupby(served(members), lambda cell: cell.verdict)
+        runs = [(verdict, Run(series, tuple(cells))) for verdict, cells in by_verdict]
+        broken = [f"{run} ({verdict})" for verdict, run in runs if verdict is not Verdict.COMPILES]
+        if not broken:
+            continue
+        starts = [release_label(series, run.cells[0]) for v, run in runs if v is Verdict.COMPILES]
+        oldest = starts[0] if starts else "none"
+        lasting = starts[-1] if runs[-1][0] is Verdict.COMPILES else "none"
+        yield series_title(series), oldest, lasting, ", ".join(broken)
