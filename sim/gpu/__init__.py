@@ -1,0 +1,1 @@
+"""Xe graphics: hardware, kernel costs, the launch queue and kernel builds."""
