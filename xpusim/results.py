@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 RESULTS_VERSION = 1
 
 
-class _Data(BaseModel):
+class Data(BaseModel):
     model_config = ConfigDict(frozen=True, populate_by_name=True, defer_build=True)
 
 
-class Finding(_Data):
+class Finding(Data):
     """One reason why a model does not work on a target."""
 
     stage: str
@@ -39,7 +39,7 @@ class Finding(_Data):
     remedy: str = ""
 
 
-class Generation(_Data):
+class Generation(Data):
     """A language model's speed after a prompt of the given length."""
 
     prompt_tokens: int
@@ -48,7 +48,7 @@ class Generation(_Data):
     tokens_per_s: float
 
 
-class Cell(_Data):
+class Cell(Data):
     """One model on one target. Times are None where nothing compiles or none was asked for."""
 
     model: str
@@ -90,7 +90,7 @@ class Cell(_Data):
         return ", ".join(parts)
 
 
-class _Stored(_Data):
+class Stored(Data):
     schema_version: int = Field(default=RESULTS_VERSION, alias="schema")
 
     def to_json(self) -> str:
@@ -119,13 +119,8 @@ class _Stored(_Data):
             place = ".".join(map(str, first["loc"]))
             raise InputError(f"{path}: {place}: {first['msg']}; {remedy}") from None
 
-    def _repr_html_(self) -> str:
-        from xpusim.reports.render import notebook
 
-        return notebook(self)  # type: ignore[arg-type]
-
-
-class Matrix(_Stored):
+class Matrix(Stored):
     """Cells in order of model, then platform, then release."""
 
     cells: tuple[Cell, ...]
@@ -145,8 +140,13 @@ class Matrix(_Stored):
 
         return matrix_text(self)
 
+    def _repr_html_(self) -> str:
+        from xpusim.reports.render import notebook
 
-class LayerProfile(_Data):
+        return notebook(self)
+
+
+class LayerProfile(Data):
     """One fused layer. `time_ms` is its part of the critical path: they add up to `device_ms`."""
 
     name: str
@@ -164,7 +164,7 @@ class LayerProfile(_Data):
     details: dict[str, Any] = {}
 
 
-class EngineProfile(_Data):
+class EngineProfile(Data):
     name: str
     units: int
     tasks: int
@@ -172,7 +172,7 @@ class EngineProfile(_Data):
     critical_ms: float
 
 
-class PathStep(_Data):
+class PathStep(Data):
     """A stretch of the critical path that one layer spends on one kind of engine."""
 
     layer: str | None
@@ -181,13 +181,13 @@ class PathStep(_Data):
     time_ms: float
 
 
-class Advice(_Data):
+class Advice(Data):
     change: str
     saves_ms: float
     basis: Literal["simulated", "upper bound"]
 
 
-class Profile(Cell, _Stored):
+class Profile(Cell, Stored):
     """A cell, with where its time goes."""
 
     layers: tuple[LayerProfile, ...] = ()
@@ -204,6 +204,10 @@ class Profile(Cell, _Stored):
         timeline: Timeline | None = self._timeline
         return timeline
 
+    @property
+    def cell(self) -> Cell:
+        return Cell(**{name: getattr(self, name) for name in Cell.model_fields})
+
     def with_timeline(self, timeline: "Timeline") -> Self:
         self._timeline = timeline
         return self
@@ -212,3 +216,28 @@ class Profile(Cell, _Stored):
         from xpusim.reports.profile_text import profile_text
 
         return profile_text(self)
+
+    def _repr_html_(self) -> str:
+        from xpusim.reports.render import notebook
+
+        return notebook(self)
+
+
+class LayerDifference(Data):
+    name: str
+    first_ms: float
+    second_ms: float
+    first_engines: tuple[str, ...]
+    second_engines: tuple[str, ...]
+
+
+class Comparison(Stored):
+    first: Cell
+    second: Cell
+    by: Literal["layer", "operator"]
+    rows: tuple[LayerDifference, ...]
+
+    def __str__(self) -> str:
+        from xpusim.reports.profile_text import comparison_text
+
+        return comparison_text(self)

@@ -100,7 +100,7 @@ def _node(operation: Any, op: str, inputs: tuple[Tensor, ...], outputs: tuple[Te
     )
     if op in CONTROL_FLOW:
         node.native = operation
-        node.bodies = tuple(_body(body) for body in _native_bodies(operation, op))
+        node.bodies = tuple(_body(body) for body in native_bodies(operation))
         if op != "If":
             node.attrs = {"iterations": operation.get_num_iterations()}  # -1: not known yet.
     else:
@@ -111,10 +111,11 @@ def _node(operation: Any, op: str, inputs: tuple[Tensor, ...], outputs: tuple[Te
     return node
 
 
-def _native_bodies(operation: Any, op: str) -> Sequence[Any]:
+def native_bodies(operation: Any) -> Sequence[Any]:
+    op = operation.get_type_name()
     if op == "If":
         return operation.get_then_body(), operation.get_else_body()
-    return (operation.get_function(),)
+    return (operation.get_function(),) if op in CONTROL_FLOW else ()
 
 
 def _body(native: Any) -> Graph:

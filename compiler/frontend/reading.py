@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xpusim.compiler.frontend.decoder import make_step
 from xpusim.compiler.frontend.extraction import extract
 from xpusim.compiler.frontend.ir_reader import open_ir, open_ir_bytes
 from xpusim.compiler.frontend.limits import MalformedModelError, check_graph
@@ -68,6 +69,14 @@ def reshaped(model: Model, shapes: Shapes) -> Model:
     """The same model with other input shapes."""
     with naming_failures(model.name):
         return _finish(model.reopen, model.name, shapes)
+
+
+def decoder_step(model: Model, tokens: int, past: int) -> Model:
+    """A language model with static shapes for `tokens` new tokens after `past` cached ones."""
+    with naming_failures(model.name):
+        return _finish(
+            lambda: make_step(model.reopen(), model.name, tokens, past), model.name, None
+        )
 
 
 @contextmanager

@@ -4,10 +4,13 @@ import argparse
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xpusim.driver_versions.errors import InputError
 from xpusim.files import write_file
+
+if TYPE_CHECKING:
+    from xpusim.results import Matrix, Profile
 
 MODEL_HELP = "an ONNX or OpenVINO IR file, or a built-in graph such as zoo:resnet50"
 
@@ -114,6 +117,21 @@ def _pairs(option: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return found
 
 
+def add_prompt_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--prompt-tokens",
+        type=count,
+        metavar="N",
+        help="time a language model: the first token after N, then tokens per second",
+    )
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
 def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument(
         "--format",
@@ -138,5 +156,17 @@ def emit(arguments: argparse.Namespace, text: str, inputs: Iterable[str | Path] 
     if arguments.output is None:
         sys.stdout.write(text)
     else:
-        given = (getattr(arguments, name, None) for name in ("releases", "hardware"))
-        write_file(arguments.output, text, [*inputs, *filter(None, given)])
+        write_file(arguments.output, text, input_files(arguments, inputs))
+
+
+def input_files(arguments: argparse.Namespace, others: Iterable[str | Path]) -> list[str | Path]:
+    given = (getattr(arguments, name, None) for name in ("releases", "hardware", "baseline"))
+    return [*others, *filter(None, given)]
+
+
+def rendered(result: "Matrix | Profile", output_format: str) -> str:
+    if output_format in ("table", "json"):  # These need none of the report libraries.
+        return str(result) if output_format == "table" else result.to_json()
+    from xpusim.reports.render import render
+
+    return render(result, output_format)

@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from xpusim.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process, and gives its `status`, `out` and `err`."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def cli_process():
+    """Runs the command in a process of its own."""
+
+    def run(*words, env=None, **options):
+        command = [sys.executable, "-m", "xpusim", *map(str, words)]
+        environment = os.environ | (env or {})
+        return subprocess.run(command, capture_output=True, text=True, env=environment, **options)
+
+    return run

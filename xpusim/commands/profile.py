@@ -1,0 +1,85 @@
+import argparse
+from pathlib import Path
+from typing import Any
+
+from xpusim.commands import arguments as shared
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.files import write_file
+
+_VERSUS_KEYS = ("model", "platform", "driver", "openvino", "compiler", "hint", "hardware")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=shared.MODEL_HELP)
+    shared.add_target_options(parser)
+    shared.add_compile_options(parser)
+    shared.add_prompt_option(parser)
+    parser.add_argument(
+        "--phase",
+        choices=("decode", "prefill"),
+        default="decode",
+        help="with --prompt-tokens, the step whose layers are shown",
+    )
+    parser.add_argument(
+        "--top", type=shared.count, default=12, metavar="N", help="layers in the table"
+    )
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a Perfetto trace")
+    parser.add_argument(
+        "--versus",
+        action="append",
+        metavar="KEY=VALUE",
+        help="compare by layer with a run that differs in this: model=other.onnx, "
+        "platform=mtl-npu, driver=2381, NPU_TILES=6...",
+    )
+    shared.add_output_options(parser, ("table", "json", "md", "csv", "html", "junit"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from xpusim.models import load_model
+    from xpusim.profiling import profile
+    from xpusim.reports.profile_text import comparison_text, profile_text
+
+    keywords = shared.target_keywords(arguments) | shared.compile_keywords(arguments)
+    keywords |= {"prompt_tokens": arguments.prompt_tokens, "phase": arguments.phase}
+    output_format = shared.output_format(arguments)
+    changes = _changes(arguments.versus or (), keywords["config"], output_format)
+    shape = keywords.pop("shape")
+    model = keywords["model"] = load_model(arguments.model, shape)
+    inputs = list(model.files)
+    result = profile(**keywords)
+    if changes:
+        from xpusim.comparison import compare
+
+        if "model" in changes:
+            changes["model"] = load_model(changes["model"], shape)
+            inputs += changes["model"].files
+        comparison = compare(result, profile(**keywords | changes))
+        is_json = output_format == "json"
+        text = comparison.to_json() if is_json else comparison_text(comparison, arguments.top)
+    elif output_format == "table":
+        text = profile_text(result, arguments.top)
+    else:
+        text = shared.rendered(result, output_format)
+    shared.emit(arguments, text, inputs)
+    if arguments.trace and result.timeline:
+        from xpusim.reports.trace import perfetto_trace
+
+        write_file(arguments.trace, perfetto_trace(result), shared.input_files(arguments, inputs))
+    return 0
+
+
+def _changes(texts: list[str], config: dict[str, str], output_format: str) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"--versus {text}: expected KEY=VALUE, such as platform=mtl-npu")
+        if key.lower() in _VERSUS_KEYS:
+            changes[key.lower()] = value
+        elif key.isupper():
+            changes["config"] = {**changes.get("config", config), key: value}
+        else:
+            raise unknown_name("--versus key", key, _VERSUS_KEYS)
+    if changes and output_format not in ("table", "json"):
+        raise InputError("a comparison comes as a table or as JSON")
+    return changes

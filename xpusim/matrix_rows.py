@@ -1,0 +1,84 @@
+"""One model's row of a matrix: the unit of work that is cached and sent to a worker."""
+
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+from xpusim import result_cache
+from xpusim.cells import predict, unreadable_cell
+from xpusim.compiler.frontend.fingerprint import fingerprint
+from xpusim.compiler.frontend.model import Model, UnreadableModelError
+from xpusim.compiler.frontend.shapes import ShapeError, ShapeSpec
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import Target, expand_targets
+from xpusim.language import LanguageModel
+from xpusim.models import ModelSource, is_built_in, load_model
+from xpusim.results import Cell
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a row depends on but its model. It names the targets, so it pickles small."""
+
+    platforms: tuple[str, ...]
+    drivers: tuple[str, ...]
+    openvinos: tuple[str, ...]
+    compilers: tuple[str, ...]
+    load: str
+    releases: tuple[Path, ...]
+    shape: tuple[tuple[str, ShapeSpec], ...]
+    options: CompileOptions
+    timing: bool
+    prompt_tokens: int | None
+    user_files_digest: str  # Of the release and hardware files, which may change under one name.
+    use_cache: bool
+
+    @property
+    def targets(self) -> list[Target]:
+        return _targets(self)
+
+
+@lru_cache(maxsize=4)
+def _targets(request: Request) -> list[Target]:
+    axes = (request.platforms, request.drivers, request.openvinos, request.compilers)
+    return expand_targets(*axes, request.load, request.releases)
+
+
+def name_of(source: ModelSource) -> str:
+    return source.name if isinstance(source, Model) else str(source)
+
+
+def row(request: Request, source: ModelSource) -> list[Cell] | InputError:
+    """A model's cells. Bad input comes back as a value, so that it survives a worker."""
+    try:
+        if not request.use_cache or isinstance(source, Model):
+            return _predicted(request, source)
+        content = str(source) if is_built_in(source) else fingerprint(Path(source))
+        key = f"{content} {request}"
+        if cached := result_cache.load(key):
+            return [cell.model_copy(update={"model": str(source)}) for cell in cached]
+        cells = _predicted(request, source)
+        result_cache.store(key, cells)
+        return cells
+    except InputError as error:
+        return error
+
+
+def is_about_one_model(error: InputError) -> bool:
+    return isinstance(error, UnreadableModelError | ShapeError)
+
+
+def unreadable_row(request: Request, source: ModelSource, reason: str) -> list[Cell]:
+    name = name_of(source)
+    return [unreadable_cell(name, target, request.options, reason) for target in request.targets]
+
+
+def _predicted(request: Request, source: ModelSource) -> list[Cell]:
+    model = load_model(source, dict(request.shape))
+    if request.prompt_tokens is None:
+        cell = partial(predict, Compiler(model))
+    else:
+        cell = partial(LanguageModel(model, request.prompt_tokens).predict)
+    return [cell(target, request.options, request.timing) for target in request.targets]

@@ -1,0 +1,87 @@
+"""Where one model's time goes on one target."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+
+from xpusim.advice import advise
+from xpusim.attribution import Attribution
+from xpusim.cells import predict
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.language import LanguageModel
+from xpusim.models import ModelSource, load_model
+from xpusim.results import Cell, Profile
+
+
+def profile(
+    model: ModelSource,
+    *,
+    platform: str | int | None = None,
+    driver: str | int | None = None,
+    openvino: str | None = None,
+    compiler: str = "auto",
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    prompt_tokens: int | None = None,
+    phase: Literal["decode", "prefill"] = "decode",
+) -> Profile:
+    """Compile and simulate a model on one target, by default Lunar Lake's latest driver.
+
+    With `prompt_tokens` it is a language model, and the layers are those of `phase`.
+    """
+    platform_name, driver_name = (
+        None if name is None else str(name) for name in (platform, driver)
+    )
+    target = resolve_target(platform_name, driver_name, openvino, compiler, load, releases)
+    options = CompileOptions.of(hint, config, hardware)
+    if prompt_tokens is None:
+        if phase != "decode":
+            raise InputError(f"the phase {phase} needs a prompt length; give --prompt-tokens")
+        return profile_of(Compiler(load_model(model, shape)), target, options)
+    language_model = LanguageModel(load_model(model, shape), prompt_tokens)
+    cell = language_model.predict(target, options)
+    step = language_model.prefill if phase == "prefill" else language_model.decode
+    if cell.generation:
+        cell = predict(step, target, options).model_copy(
+            update={"generation": cell.generation, "compile_s": cell.compile_s}
+        )
+    return _with_layers(cell, step, target, options)
+
+
+def profile_of(compiler: Compiler, target: Target, options: CompileOptions) -> Profile:
+    return _with_layers(predict(compiler, target, options), compiler, target, options)
+
+
+def _with_layers(
+    cell: Cell, compiler: Compiler, target: Target, options: CompileOptions
+) -> Profile:
+    if cell.device_ms is None:
+        return Profile(**dict(cell))
+    executable = compiler.build(target, options)
+    attribution = Attribution(executable)
+    layers = attribution.layers()
+    return Profile(
+        **dict(cell),
+        layers=layers,
+        engines=attribution.engines(),
+        critical_path=attribution.path_steps(),
+        advice=advise(compiler, target, options, layers),
+        peaks=asdict(executable.peaks),
+        details={
+            "submit_ms": executable.submit_ms,
+            "finish_ms": executable.finish_ms,
+            "first_inference_ms": executable.latency_ms + executable.first_inference_extra_ms,
+            "cached_load_s": executable.cached_load_s,
+            **executable.details,
+        },
+    ).with_timeline(executable.timeline)

@@ -1,0 +1,131 @@
+"""A profile, or a comparison of two, for the terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from xpusim.reports.matrix_text import findings_text, wrapped
+from xpusim.results import Advice, Cell, Comparison, LayerProfile, Profile
+from xpusim.terminal import figure, printable, table
+
+TOP_LAYERS = 12
+_LONGEST_NAME = 44
+# A back end's details that earn a column, where it has them.
+_DETAIL_COLUMNS = ("kernel", "format", "occupancy")
+_OVERALL_DETAILS = ("tiles", "kernels", "kernel_batches", "reorders")
+
+
+def profile_text(profile: Profile, top: int = TOP_LAYERS) -> str:
+    parts = ["\n".join(_summary(profile))]
+    if profile.diagnostics:
+        parts.append(findings_text(profile.diagnostics))
+    if profile.engines:
+        rows = [
+            (e.name, e.units, e.tasks, _percent(e.utilisation), e.critical_ms)
+            for e in profile.engines
+        ]
+        parts.append(table(("engine", "units", "tasks", "busy", "critical path ms"), rows))
+    if profile.layers and top:
+        parts.append(_layer_table(profile, top))
+    if profile.advice:
+        lines = map(_advice_line, profile.advice)
+        parts.append("\n".join(["What would save most:", *lines]))
+    return "\n\n".join(parts)
+
+
+def _advice_line(advice: Advice) -> str:
+    bound = "" if advice.basis == "simulated" else "up to"
+    return wrapped(advice.change, f"{bound:>7} {figure(advice.saves_ms):>6} ms  ")
+
+
+def _summary(profile: Profile) -> Iterator[str]:
+    yield printable(f"{profile.model} on {profile.target_text}")
+    yield f"verdict  {profile.verdict} (basis: {profile.basis})"
+    if profile.note:
+        yield wrapped(profile.note, "note     ")
+    if profile.latency_ms is None or profile.device_ms is None:
+        return
+    device, host = figure(profile.device_ms), figure(profile.latency_ms - profile.device_ms)
+    yield f"latency  {_latency(profile)}: device {device}, host {host}"
+    if profile.throughput_fps is not None:
+        yield f"rate     {figure(profile.throughput_fps)} frames/s"
+    if speed := profile.generation:
+        yield (
+            f"tokens   first after {figure(speed.time_to_first_token_ms)} ms for a prompt of "
+            f"{speed.prompt_tokens}, then {figure(speed.tokens_per_s)} per second"
+        )
+    blob, memory = (
+        figure((size or 0) / 1e6) for size in (profile.blob_bytes, profile.device_memory_bytes)
+    )
+    yield f"compile  {figure(profile.compile_s)} s; blob {blob} MB; device memory {memory} MB"
+    if uses := _overall_details(profile.details):
+        yield f"uses     {uses}"
+    yield wrapped(profile.timing_basis or "", "basis    ")
+
+
+def _overall_details(details: Mapping[str, Any]) -> str:
+    present = {key: details[key] for key in _OVERALL_DETAILS if key in details}
+    counts = {key: len(v) if isinstance(v, list | tuple) else v for key, v in present.items()}
+    return ", ".join(f"{key.replace('_', ' ')}: {count}" for key, count in counts.items())
+
+
+def _latency(cell: Cell) -> str:
+    error = "" if cell.error_fraction is None else f" +/- {_percent(cell.error_fraction)}"
+    return f"{figure(cell.latency_ms)} ms{error}"
+
+
+def _percent(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{fraction:.0%}"
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else "..." + name[3 - _LONGEST_NAME :]
+
+
+def _layer_table(profile: Profile, top: int) -> str:
+    ranked = sorted(profile.layers, key=lambda layer: -layer.time_ms)
+    shown, rest = ranked[:top], ranked[top:]
+    extra = [key for key in _DETAIL_COLUMNS if any(key in layer.details for layer in shown)]
+    header = ("layer", "op", "engine", "ms", "share", "of peak", "MB moved", "bound", *extra)
+    text = table(header, [_layer_row(layer, profile.device_ms or 1, extra) for layer in shown])
+    if rest:
+        rest_ms = sum(layer.time_ms for layer in rest)
+        text += f"\n{len(rest)} more layers take {figure(rest_ms)} ms; --top shows more"
+    return text
+
+
+def _layer_row(layer: LayerProfile, device_ms: float, extra: Sequence[str]) -> tuple[object, ...]:
+    return (
+        _short(layer.name),
+        layer.op,
+        layer.engine,
+        layer.time_ms,
+        _percent(layer.time_ms / device_ms),
+        _percent(layer.utilisation),
+        layer.memory_bytes / 1e6,
+        layer.bound,
+        *(layer.details.get(key) for key in extra),
+    )
+
+
+def comparison_text(comparison: Comparison, top: int = TOP_LAYERS) -> str:
+    first, second = comparison.first, comparison.second
+    heads = [
+        printable(f"{letter}: {cell.model} on {cell.target_text}: {_latency(cell)}")
+        for letter, cell in (("A", first), ("B", second))
+    ]
+    rows = [
+        (
+            _short(row.name),
+            "+".join(row.first_engines) or "-",
+            row.first_ms,
+            "+".join(row.second_engines) or "-",
+            row.second_ms,
+            row.second_ms - row.first_ms,
+        )
+        for row in comparison.rows[:top]
+    ]
+    ratio = (
+        f"B takes {figure((second.latency_ms or 0) / (first.latency_ms or 1))} times as long as A"
+    )
+    header = (comparison.by, "A on", "A ms", "B on", "B ms", "B - A")
+    return "\n".join([*heads, ratio, "", table(header, rows)])
