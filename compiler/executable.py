@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xpusim.compiler.layers import LayerGraph
 from xpusim.sim.timeline import Timeline
+
+if TYPE_CHECKING:
+    from xpusim.sim.gpu.build import BuildPlan
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Executable:
     concurrent_device_ms: float | None = None  # The time of each then, if not `device_ms`.
     layer_details: Sequence[Mapping[str, Any]] = ()  # Per layer, for reports; may be lazy.
     details: Mapping[str, Any] = field(default_factory=dict)  # Values that JSON can hold.
+    build_plan: "BuildPlan | None" = None  # A GPU's programs, for modules and their cache.
 
     @property
     def device_ms(self) -> float:

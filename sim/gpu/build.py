@@ -1,8 +1,9 @@
 """Building a model's kernels: programs on a pool of compile threads, and the program cache."""
 
 import hashlib
-from collections.abc import Container, Generator, Sequence
+from collections.abc import Container, Generator, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 # Offline builds with ocloc 22.43 (IGC 1.0.12504.6) take 0.16 s a program, then 4.3 ms for each
@@ -22,7 +23,7 @@ class Source(NamedTuple):
 
     name: str
     options: str
-    constants: str  # What the plugin defines for it: shapes, types, formats, fused operators.
+    constants: Hashable  # What the plugin defines for it: shapes, types, formats, fused operators.
     is_tiled: bool
 
     @property
@@ -59,22 +60,27 @@ class BuildPlan:
         """What a compilation under this driver leaves in a program cache."""
         return [program.cache_key(self.device, driver) for program in self.programs]
 
-    def seconds(self, driver: str = "", cache: Container[str] = ()) -> float:
+    def seconds(self, driver: str, cache: Container[str]) -> float:
         """The time to compile, given the keys that earlier compilations left in the cache."""
-        keys = self.cache_keys(driver) if cache else [""] * len(self.programs)
-        programs_s = [
-            _CACHED_PROGRAM_S if key in cache else program.build_s
-            for program, key in zip(self.programs, keys, strict=True)
-        ]
-        primitives_s = [ONEDNN_PRIMITIVE_S] * self.onednn_primitives
-        return self.serial_s + sum(
-            pool_s(jobs, self.threads) for jobs in (primitives_s, programs_s)
+        return self._seconds(
+            [
+                _CACHED_PROGRAM_S if key in cache else program.build_s
+                for program, key in zip(self.programs, self.cache_keys(driver), strict=True)
+            ]
         )
 
-    @property
+    @cached_property
+    def cold_s(self) -> float:
+        return self._seconds([program.build_s for program in self.programs])
+
+    @cached_property
     def warm_s(self) -> float:
         """The time to compile again with every program in the cache."""
-        return self.seconds("", frozenset(self.cache_keys("")))
+        return self._seconds([_CACHED_PROGRAM_S] * len(self.programs))
+
+    def _seconds(self, programs_s: Sequence[float]) -> float:
+        primitives_s = [ONEDNN_PRIMITIVE_S] * self.onednn_primitives
+        return self.serial_s + pool_s(primitives_s, self.threads) + pool_s(programs_s, self.threads)
 
 
 def pool_s(jobs_s: Sequence[float], threads: int) -> float:

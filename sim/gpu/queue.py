@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xpusim.sim.engine import simulate
 from xpusim.sim.gpu.cost import KernelTable, kernel_us, memory_bytes_per_us
 from xpusim.sim.gpu.hardware import Calibration
 from xpusim.sim.program import Floats, Integers, Program
@@ -23,6 +24,7 @@ class HostWork(NamedTuple):
     shape_updates: int = 0  # Primitives whose shapes it works out; not all of them have a kernel.
     waits_for_device: bool = False  # It needs the results of all earlier launches.
     compute_us: float = 0.0  # Of operators that run on the host.
+    repeats: int = 1  # In a loop. All its trips make one task on each track.
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,9 @@ class Queue:
 
         Each stream has a host thread of its own, and other requests' copies hide behind it.
         """
-        layer, shape_updates, waits_for_device, compute_us = self.host.T
+        layer, shape_updates, waits_for_device, compute_us, repeats = self.host.T
         count = len(layer)
-        host_us = (
+        host_us = repeats * (
             calibration.enqueue_us
             + self.submission.enqueue_us
             + shape_updates * (calibration.shape_update_us + self.submission.shape_update_us)
@@ -90,7 +92,7 @@ class Queue:
             step=np.arange(len(engine)),
             layer=np.concatenate([layer, layer, [NO_LAYER] * len(copies_us)]).astype(np.int64),
             duration_us=np.concatenate(
-                [host_us, kernel_us(self.kernels, calibration, streams), copies_us]
+                [host_us, repeats * kernel_us(self.kernels, calibration, streams), copies_us]
             ),
             memory_bytes=memory_bytes,
             waits=np.concatenate(waits),
@@ -100,10 +102,10 @@ class Queue:
             regions=_no_rows(5),
         )
 
-    @property
-    def link_us(self) -> float:
-        """The time for which one inference holds the busier direction of the link."""
-        return max(self._copies_us(), default=0.0)
+    def shared_us(self, calibration: Calibration, streams: int, jit: bool | None = None) -> float:
+        """The time of each inference while `streams` of them share the device and the link."""
+        on_device_us = simulate(self.program(calibration, streams), jit).duration_us
+        return max(on_device_us, streams * sum(self._copies_us()))
 
     def _copies_us(self) -> list[float]:
         link = self.kernels.spec.link_gb_per_s

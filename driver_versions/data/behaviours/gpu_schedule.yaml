@@ -61,7 +61,7 @@
   device: gpu
   summary: >-
     With XMX, a dynamic fp16 convolution with explicit padding runs on oneDNN in a blocked format,
-    unless its input already carries padding for another convolution.
+    unless its input is a padded view into a larger buffer.
   spans:
     - openvino: "2025.2.."
       params: {planar_up_to_channels: 4}
@@ -134,21 +134,21 @@
   device: gpu
   summary: >-
     The plugin has kernels for the patterns of language models: RMS norm, compressed weights, a KV
-    cache that grows in place, SwiGLU, attention, rotary embeddings and merged projections.
+    cache that grows in place, attention, rotary embeddings and merged projections.
   spans:
-    - openvino: "2024.3.."
-      params: {fusions: [rms, compressed_weights, kv_cache, swiglu, attention, rope, projections]}
+    - openvino: "2025.0.."
+      params: {fusions: [rms, compressed_weights, kv_cache, attention, rope, projections, attention_pattern]}
+      basis: inferred
+      source: "the wheels: SDPAFusion, which finds attention written as products and a softmax"
+    - openvino: 2024.3..2024.6
+      params: {fusions: [rms, compressed_weights, kv_cache, attention, rope, projections]}
       basis: source
       source: "the wheels: RoPEFusion, FullyConnectedHorizontalFusion"
     - openvino: "2024.2"
-      params: {fusions: [rms, compressed_weights, kv_cache, swiglu, attention]}
+      params: {fusions: [rms, compressed_weights, kv_cache, attention]}
       basis: source
       source: "the wheels: sdpa_opt"
-    - openvino: 2024.0..2024.1
-      params: {fusions: [rms, compressed_weights, kv_cache, swiglu]}
-      basis: source
-      source: "the wheels: SwiGLUFusion"
-    - openvino: "2023.3"
+    - openvino: 2023.3..2024.1
       params: {fusions: [rms, compressed_weights, kv_cache]}
       basis: source
       source: "the wheels: KVCacheFusion"

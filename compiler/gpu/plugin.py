@@ -1,0 +1,87 @@
+"""The GPU plugin as one target and one set of properties configure it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from xpusim.compiler.dtypes import DType
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.behaviours import Behaviours
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.targets import Target
+from xpusim.sim.gpu.hardware import GpuSpec, Unit, find_spec
+
+# No GPU computes in bf16, and the plugin falls back to fp32 when asked to.
+_PRECISIONS = {
+    **dict.fromkeys(("f16", "fp16"), DType.F16),
+    **dict.fromkeys(("f32", "fp32", "bf16", "dynamic", "undefined"), DType.F32),
+}
+_MODES = {"performance": DType.F16, "accuracy": DType.F32}
+_LEAST_THROUGHPUT_STREAMS = 2
+_MOST_STREAMS = 64
+
+
+@dataclass(frozen=True)
+class Plugin:
+    spec: GpuSpec
+    behaviours: Behaviours
+    float_type: DType
+    streams: int
+    compile_threads: int
+    fusions: frozenset[str]  # See the behaviour gpu_decoder_fusions.
+
+    @classmethod
+    def of(cls, target: Target, options: CompileOptions) -> "Plugin":
+        spec = find_spec(target.platform.name, target.processor)
+        behaviours = target.behaviours.of_kind("schedule")
+        decoder = behaviours.get("gpu_decoder_fusions")
+        threads = options.integer("COMPILATION_NUM_THREADS")
+        if threads is not None and threads < 1:
+            raise InputError(f"COMPILATION_NUM_THREADS must be at least 1, not {threads}")
+        return cls(
+            spec=spec,
+            behaviours=behaviours,
+            float_type=_float_type(options),
+            streams=_streams(options, spec),
+            compile_threads=min(threads or spec.host_threads, spec.host_threads),
+            fusions=frozenset(decoder.params["fusions"] if decoder else ()),
+        )
+
+    def params(self, behaviour: str) -> Mapping[str, Any]:
+        """A behaviour's parameters; empty if it is off."""
+        return self.behaviours[behaviour].params if behaviour in self.behaviours else {}
+
+    def uses_onednn(self, dtype: DType) -> bool:
+        """oneDNN gets the convolutions and products that XMX can run, which fp32 ones are not."""
+        return self.spec.has_xmx and dtype.bits <= 16
+
+    def unit(self, dtype: DType, on_xmx: bool = False) -> Unit:
+        if dtype.bits <= 8:
+            return Unit.XMX_INT8 if on_xmx else Unit.DP4A
+        if dtype.bits == 16:
+            return Unit.XMX_FP16 if on_xmx else Unit.FP16
+        return Unit.FP32
+
+
+def _float_type(options: CompileOptions) -> DType:
+    for key, choices in (
+        ("INFERENCE_PRECISION_HINT", _PRECISIONS),
+        ("EXECUTION_MODE_HINT", _MODES),
+    ):
+        if (text := options.get(key)) is not None:
+            if text.lower() not in choices:
+                raise unknown_name(key, text, choices)
+            return choices[text.lower()]
+    return DType.F16
+
+
+def _streams(options: CompileOptions, spec: GpuSpec) -> int:
+    text = options.get("NUM_STREAMS")
+    if text is None and options.hint == "latency":
+        return 1
+    if text is None or text.upper() in ("AUTO", "-1"):
+        return max(spec.compute_queues, _LEAST_THROUGHPUT_STREAMS)
+    streams = options.integer("NUM_STREAMS") or 0
+    if not 1 <= streams <= _MOST_STREAMS:
+        raise InputError(f"NUM_STREAMS must be AUTO or from 1 to {_MOST_STREAMS}, not {text}")
+    return streams

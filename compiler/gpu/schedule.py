@@ -1,0 +1,57 @@
+"""A model's launches, packed into programs and placed on the device, ready to be timed."""
+
+from dataclasses import dataclass
+
+from xpusim.compiler.gpu.batching import KERNELS_PER_PROGRAM, gemms_sharing_a_program, pack_programs
+from xpusim.compiler.gpu.launches import Plan, plan_launches
+from xpusim.compiler.gpu.lowering import lower_graph
+from xpusim.compiler.gpu.network import Network
+from xpusim.compiler.gpu.plugin import Plugin
+from xpusim.compiler.graph import Graph
+from xpusim.sim.gpu.build import KernelProgram
+from xpusim.sim.gpu.cache import memory_traffic
+from xpusim.sim.gpu.cost import place
+from xpusim.sim.gpu.queue import Queue, Submission
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Nothing here depends on the calibration, so a fit times one schedule many times."""
+
+    plan: Plan
+    programs: list[KernelProgram]
+    kernels_per_program: int
+    queue: Queue
+
+
+def schedule_graph(graph: Graph, plugin: Plugin) -> Schedule:
+    plan = plan_launches(Network(lower_graph(graph, plugin), plugin))
+    launches = plan.launches
+    batching = (
+        {} if plan.network.layers.graph.is_static else plugin.params("gpu_small_dynamic_batches")
+    )
+    kernels_per_program = batching.get("kernels_per_program", KERNELS_PER_PROGRAM)
+    programs = pack_programs(
+        (launch.source for launch in launches if launch.is_compiled),
+        kernels_per_program,
+        isolates_gemm="gpu_isolated_gemm" in plugin.behaviours,
+    )
+    works = [launch.kernel.work for launch in launches]
+    if slowdown := plugin.params("gpu_shared_gemm_is_slow").get("slowdown"):
+        slowed = gemms_sharing_a_program(programs)
+        works = [
+            work._replace(macs=work.macs * slowdown) if launch.source in slowed else work
+            for launch, work in zip(launches, works, strict=True)
+        ]
+    traffic = memory_traffic([launch.traffic for launch in launches], plugin.spec.cache_bytes)
+    submission = Submission(
+        **plugin.params("gpu_no_direct_submission"), **plugin.params("gpu_slow_shape_updates")
+    )
+    queue = Queue.of(
+        place(works, traffic, plugin.spec),
+        [launch.host for launch in launches],
+        plan.input_bytes,
+        plan.output_bytes,
+        submission,
+    )
+    return Schedule(plan, programs, kernels_per_program, queue)

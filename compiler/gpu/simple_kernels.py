@@ -1,0 +1,126 @@
+"""Kernels whose results are independent: element-wise operators, pools, copies and the rest."""
+
+import math
+import re
+
+from xpusim.compiler.gpu.formats import Format
+from xpusim.compiler.gpu.kernel import Kernel, operations, streaming_work
+from xpusim.compiler.gpu.network import Network, is_dynamic, sizes
+from xpusim.compiler.layers import Layer
+from xpusim.compiler.operators import ELEMENTWISE, POOLS, UNARY, multiply_adds
+
+_VECTOR_WIDTH = 8  # Results per lane in a kernel with block loads. A reference kernel makes one.
+_CACHE_LINE_BYTES = 64
+_INDEX_OPS_PER_AXIS = 4
+_ROPE_OPS = 4
+_REFERENCE_OPS_PER_MAC = 4
+_SORTS = frozenset({"TopK", "Unique"})
+_FOURIER = frozenset({"DFT", "IDFT", "IRDFT", "RDFT"})
+_INTERPOLATION_TAPS = {"nearest": 1, "cubic": 16, "bicubic_pillow": 16}
+_NAMES = {
+    "Broadcast": "broadcast_gpu_ref",
+    "Pad": "border_gpu_ref",
+    "Slice": "strided_slice_ref",
+    "Split": "generic_eltwise_ref",
+    "TopK": "arg_max_min_axis",
+    "VariadicSplit": "generic_eltwise_ref",
+}
+
+
+def simple_kernel(network: Network, layer: Layer, format: Format, elements: int) -> Kernel:
+    """The kernel that writes `elements` of a layer's results."""
+    op, node = layer.op, layer.main
+    is_blocked = format is not Format.PLANAR
+    post_ops = operations(layer.nodes[1:])
+    if op == "RoPE":
+        return Kernel("rope_opt", streaming_work(elements, _ROPE_OPS, _VECTOR_WIDTH))
+    if op in ELEMENTWISE:
+        return _elementwise(layer, is_blocked, elements, operations(layer.nodes))
+    size = network.layers.stored(node.inputs[0]).bits / 8 if node.inputs else 0
+    if op in POOLS or op == "Interpolate":
+        if op in POOLS:
+            taps = math.prod(node.attrs["kernel"])
+            name = "pooling_gpu_blocked" if is_blocked else "pooling_gpu_ref"
+        else:
+            taps = _INTERPOLATION_TAPS.get(node.attrs["mode"], 4)
+            name = "resample_opt" if is_blocked else "resample_ref"
+        ops = 2 * taps + post_ops
+        per_lane = _VECTOR_WIDTH if is_blocked else 1
+        return Kernel(name, streaming_work(elements, ops, per_lane, elements * taps * size / 2))
+    if op == "Transpose":
+        return _permutation(layer, elements, post_ops)
+    if op == "Concat":
+        name = "concatenation_gpu_blocked" if is_blocked else "concatenation_gpu_simple_ref"
+        return Kernel(name, streaming_work(elements, 1, _VECTOR_WIDTH if is_blocked else 1))
+    name = _NAMES.get(op) or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", op).lower() + "_ref"
+    return Kernel(name, streaming_work(elements, _reference_ops(layer, elements) + post_ops, 1))
+
+
+def onednn_concat(network: Network, layer: Layer, format: Format) -> Kernel | None:
+    """Where oneDNN takes a Concat, it copies all the inputs with one kernel."""
+    result = layer.outputs[0]
+    if format is Format.PLANAR or is_dynamic(layer):
+        return None
+    if not network.plugin.uses_onednn(network.layers.stored(result)):
+        return None
+    return Kernel(
+        "onednn:concat", streaming_work(result.elements, 1, _VECTOR_WIDTH), is_onednn=True
+    )
+
+
+def _elementwise(layer: Layer, is_blocked: bool, elements: int, ops: int) -> Kernel:
+    """Block loads need static shapes, and operands that are whole tensors or single values."""
+    node = layer.main
+    is_aligned = all(tensor.elements in (1, elements) for tensor in node.inputs)
+    is_fast = not is_dynamic(layer) and (is_blocked or is_aligned)
+    if node.op == "FakeQuantize":
+        name = "quantize_gpu_scale_shift_opt"
+    elif node.op == "Convert":
+        name = "reorder_data"
+    elif node.op in UNARY:
+        name = "activation_opt" if is_fast else "activation_ref"
+    elif is_fast:
+        name = "eltwise_blocked_opt" if is_blocked else "eltwise_simple_vload8"
+    else:
+        name = "generic_eltwise_ref"
+    return Kernel(name, streaming_work(elements, ops, _VECTOR_WIDTH if is_fast else 1))
+
+
+def _permutation(layer: Layer, elements: int, post_ops: int) -> Kernel:
+    """Moving the channels to the end or back has a tiled kernel; other orders go by element."""
+    order = layer.main.inputs[1].integers() or []
+    rank = len(order)
+    rotations = ([0, *range(2, rank), 1], [0, rank - 1, *range(1, rank - 1)])
+    if order in rotations:
+        return Kernel("permute_tile_8x8_4x4", streaming_work(elements, 4 + post_ops, _VECTOR_WIDTH))
+    scattered_bytes = 0 if order[-1:] == [rank - 1] else elements * _CACHE_LINE_BYTES / 4
+    return Kernel("permute_ref", streaming_work(elements, post_ops, 1, scattered_bytes))
+
+
+def _reference_ops(layer: Layer, elements: int) -> float:
+    """Lane operations for one result of a kernel that no one has tuned."""
+    node = layer.main
+    if not node.inputs or not elements:
+        return 1
+    data = node.inputs[0]
+    if node.op in _SORTS:
+        return data.elements * math.log2(data.elements + 1) / elements
+    if node.op in _FOURIER:
+        return _REFERENCE_OPS_PER_MAC * max(sizes(data, 1))
+    extra_axes = max(node.output.rank - 4, 0)
+    return (
+        1
+        + extra_axes * _INDEX_OPS_PER_AXIS
+        + _REFERENCE_OPS_PER_MAC * multiply_adds(node) / elements
+    )
+
+
+def reorder_kernel(elements: int, changes_format: bool, fits_cache: bool) -> Kernel:
+    """Between formats, one side is walked across the planes, a cache line for each element.
+
+    That costs nothing while the lines stay cached until their other elements are wanted.
+    """
+    if not changes_format:
+        return Kernel("reorder_data_fast_b1", streaming_work(elements, 1, _VECTOR_WIDTH))
+    scattered_bytes = 0 if fits_cache else elements * _CACHE_LINE_BYTES
+    return Kernel("reorder_data", streaming_work(elements, 4, _VECTOR_WIDTH, scattered_bytes))
