@@ -1,15 +1,11 @@
 """A digest of all in a model file that a verdict or a time can depend on: not its large weights."""
 
 import hashlib
-import re
 from pathlib import Path
 
+from xpusim.compiler.frontend.ir_reader import constant_ranges
 from xpusim.compiler.frontend.reading import format_of, naming_failures
 from xpusim.compiler.frontend.weights import LARGE_BYTES
-
-_DATA_ELEMENT = re.compile(rb"<data\b[^>]*>")
-_OFFSET = re.compile(rb"""\boffset\s*=\s*["'](\d{1,18})""")
-_SIZE = re.compile(rb"""\bsize\s*=\s*["'](\d{1,18})""")
 
 
 def fingerprint(path: Path) -> str:
@@ -33,9 +29,8 @@ def fingerprint(path: Path) -> str:
 def _small_constants(xml: bytes, weights: Path) -> bytes:
     parts = []
     with weights.open("rb") as file:
-        for element in _DATA_ELEMENT.findall(xml):
-            offset, size = _OFFSET.search(element), _SIZE.search(element)
-            if offset and size and int(size[1]) < LARGE_BYTES:
-                file.seek(int(offset[1]))
-                parts.append(file.read(int(size[1])))
+        for offset, size in constant_ranges(xml):
+            if size < LARGE_BYTES:
+                file.seek(offset)
+                parts.append(file.read(size))
     return b"".join(parts)

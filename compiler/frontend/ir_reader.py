@@ -1,6 +1,7 @@
 """Opens OpenVINO IR. Its weights are mapped into memory and stay untouched."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,17 @@ from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel, check_str
 from xpusim.compiler.frontend.toolkit import core, ov
 from xpusim.compiler.graph import Weight
 
-_CONSTANT_LAYER = re.compile(rb"""type\s*=\s*["']Const["']""")
+_DATA_ELEMENT = re.compile(rb"<data\b[^>]*>")
+_OFFSET = re.compile(rb"""\boffset\s*=\s*["'](\d{1,20})""")
+_SIZE = re.compile(rb"""\bsize\s*=\s*["'](\d{1,20})""")
+
+
+def constant_ranges(xml: bytes) -> Iterator[tuple[int, int]]:
+    """The offset and size in the .bin of each constant."""
+    for element in _DATA_ELEMENT.findall(xml):
+        offset, size = _OFFSET.search(element), _SIZE.search(element)
+        if offset and size:
+            yield int(offset[1]), int(size[1])
 
 
 def open_ir(path: Path) -> OpenedModel:
@@ -22,8 +33,12 @@ def open_ir(path: Path) -> OpenedModel:
     if b"</net>" not in xml[-4096:]:
         raise MalformedModelError("it is truncated: </net> is missing; copy or export it again")
     if weights.is_file() and weights.stat().st_size:
+        if max(map(sum, constant_ranges(xml)), default=0) > weights.stat().st_size:
+            raise MalformedModelError(
+                f"{weights.name} is too short for it; copy or export it again"
+            )
         return _opened(core().read_model(path, weights), (path, weights))
-    if _CONSTANT_LAYER.search(xml):
+    if any(size for _, size in constant_ranges(xml)):
         raise MalformedModelError(
             f"{weights.name} is {'empty' if weights.exists() else 'missing'}, and an IR keeps its "
             "shapes there as well as its weights; put it beside the .xml"

@@ -22,6 +22,11 @@ def check_node_count(count: int) -> None:
         raise MalformedModelError(f"it has {count} nodes, and the limit is {MOST_NODES}")
 
 
+def check_sizes(node: str, attribute: str, sizes: list[int]) -> None:
+    if not all(0 < size < 2**31 for size in sizes):
+        raise MalformedModelError(f"node {node} has impossible {attribute}: {sizes}")
+
+
 def check_graph(graph: Graph, depth: int = 0) -> None:
     if depth > MOST_NESTED_BODIES:
         raise MalformedModelError(f"control flow is nested deeper than {MOST_NESTED_BODIES}")
@@ -34,9 +39,8 @@ def check_graph(graph: Graph, depth: int = 0) -> None:
             raise MalformedModelError(f"{tensor!r} has more than the limit of 2^40 elements")
     for node in graph.nodes:
         for key in _POSITIVE_ATTRIBUTES if node.attrs else ():
-            value = node.attrs.get(key, 1)
-            sizes = value if isinstance(value, list) else [value]
-            if not all(0 < size < 2**31 for size in sizes):
-                raise MalformedModelError(f"node {node.origin} has impossible {key}: {value}")
+            if key in node.attrs:
+                value = node.attrs[key]
+                check_sizes(node.origin, key, value if isinstance(value, list) else [value])
         for body in node.bodies:
             check_graph(body, depth + 1)

@@ -5,9 +5,10 @@ from collections import Counter
 import onnx
 from onnx import TensorProto, helper
 
-from xpusim.compiler.frontend.limits import MalformedModelError
+from xpusim.compiler.frontend.limits import MalformedModelError, check_sizes
 from xpusim.compiler.frontend.onnx_file import (
     OnnxFile,
+    graphs_in,
     is_external,
     is_large_tensor,
     size_bytes,
@@ -20,6 +21,7 @@ from xpusim.compiler.graph import Weight
 _DEFAULT_DOMAINS = ("", "ai.onnx")
 # OpenVINO's importers for these insist on constant operands.
 _NEED_CONSTANTS = frozenset({"GatherBlockQuantized", "MatMulNBits", "QMoE"})
+_POSITIVE_ATTRIBUTES = frozenset({"blocksize", "dilations", "group", "kernel_shape", "strides"})
 _SHAPE_TYPES = (TensorProto.INT64, TensorProto.INT32)
 _MOST_INLINED_BYTES = 2**31 - 2**26
 
@@ -29,6 +31,7 @@ def open_proto(file: OnnxFile) -> OpenedModel:
     proto = onnx.ModelProto()
     proto.CopyFrom(file.proto)
     graph = proto.graph
+    _check_attributes(graph)
     weights = _initializers_to_inputs(graph, file)
     all_inlined = _inline_the_rest(proto, file)
     native = core().read_model(proto.SerializeToString())
@@ -58,6 +61,14 @@ def user_node_names(graph: onnx.GraphProto) -> list[str]:
         node.name if node.name and uses[node.name] == 1 else next(filter(None, node.output), "")
         for node in graph.node
     ]
+
+
+def _check_attributes(main_graph: onnx.GraphProto) -> None:
+    for node in (node for graph in graphs_in(main_graph) for node in graph.node):
+        for attribute in node.attribute:
+            if attribute.name in _POSITIVE_ATTRIBUTES:
+                sizes = [attribute.i] if attribute.type == attribute.INT else list(attribute.ints)
+                check_sizes(node.name or node.op_type, attribute.name, sizes)
 
 
 def _initializers_to_inputs(graph: onnx.GraphProto, file: OnnxFile) -> dict[str, Weight]:
