@@ -1,5 +1,6 @@
 """Finds scenario files and checks them against the schema."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,21 +22,24 @@ class LoadedScenario:
     origin: Origin
 
 
-def load_scenarios(sources: Iterable[ScenarioSource]) -> list[LoadedScenario]:
-    """Every scenario of the files, folders and mappings, in order, each file once."""
-    loaded: list[LoadedScenario] = []
-    seen: set[Path] = set()
-    for source in sources:
+def find_scenarios(sources: Iterable[ScenarioSource]) -> list[Path | Mapping[str, Any]]:
+    """The sources in order, with each folder replaced by its files, and each file once."""
+    found: dict[object, Path | Mapping[str, Any]] = {}
+    for index, source in enumerate(sources):
         if isinstance(source, Mapping):
-            loaded.append(_validated(source, Origin()))
-            continue
-        for path in _files(Path(source)):
-            if path.resolve() not in seen:
-                seen.add(path.resolve())
-                loaded += (_validated(*document) for document in read_documents(path))
-    if not loaded:
+            found[index] = source
+        else:
+            for path in _files(Path(source)):
+                found.setdefault(os.path.realpath(path), path)
+    if not found:
         raise ScenarioError("no scenario was given; name a file or a folder")
-    return loaded
+    return list(found.values())
+
+
+def load_scenarios(source: Path | Mapping[str, Any]) -> list[LoadedScenario]:
+    """A file may hold several, with `---` between them."""
+    documents = read_documents(source) if isinstance(source, Path) else [(source, Origin())]
+    return [_validated(content, origin) for content, origin in documents]
 
 
 def _files(source: Path) -> Iterator[Path]:

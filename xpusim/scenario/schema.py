@@ -119,12 +119,6 @@ class Workload(Section):
     """With auto, OpenVINO's AUTO device may serve requests on the CPU while it compiles."""
     update: Update | None = None
 
-    @model_validator(mode="after")
-    def _updates_midway(self) -> Self:
-        if self.update and self.update.after >= self.requests:
-            raise fault(f"`after` must be less than the {self.requests} requests", "update")
-        return self
-
 
 class Sweep(Section):
     """Every combination of these. An axis that is left out is swept, as in `xpusim matrix`."""
@@ -200,6 +194,8 @@ class WorkloadCheck(Section):
     served: Bound | None = None
     failed: Bound | None = None
     served_by_cpu: Bound | None = None
+    output_names: Text | None = None
+    """Every name of the compiled model's outputs, with ", " between them."""
     error: Text | None = None
     """Text that the application's first exception contains."""
 
@@ -223,7 +219,7 @@ class Expectation(Selection):
     details: dict[str, Setting] | None = None
     """Values from `details` in the output of `xpusim profile --format json`."""
     layer: dict[str, Setting] | None = None
-    """Values that one layer of that output has."""
+    """A layer's `name` or `op`, and values from that output which every such layer has."""
     properties: dict[str, Setting] | None = None
     """OpenVINO properties of the device, or `unsupported`."""
     relative_to: Selection | None = None

@@ -1,0 +1,268 @@
+"""Expands a scenario into trials: each model on each target, with its options and workload."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from xpusim.cells import predict, unreadable_cell
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.model import Model, UnreadableModelError
+from xpusim.compiler.frontend.reading import read_onnx, reshaped
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.catalogue import Catalogue
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.platforms import find_platform
+from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
+from xpusim.models import expand_folders, is_built_in, load_model
+from xpusim.profiling import profile_of
+from xpusim.results import Cell, Profile
+from xpusim.scenario.document import Location, Origin
+from xpusim.scenario.fields import Section
+from xpusim.scenario.inline import build_inline
+from xpusim.scenario.results import WorkloadResult
+from xpusim.scenario.schema import ModelEntry, Options, Scenario, Sweep, Update, Workload
+
+MAX_CELLS = 50_000
+
+Overridable = TypeVar("Overridable", bound=Section)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A target, and how the scenario uses it."""
+
+    name: str | None
+    target: Target
+    options: CompileOptions
+    workload: Workload | None
+    updated: Target | None  # What the workload's update leads to.
+    expects_refusal: bool
+    options_location: Location
+    workload_location: Location
+
+
+class Subject:
+    """A model that is read when first needed, so that a mistake elsewhere is found before."""
+
+    def __init__(self, name: str, source: str | None, entry: ModelEntry, place: "_Place") -> None:
+        self.name = name
+        self._source = source
+        self._entry = entry
+        self._place = place
+        self._compilers: dict[int | None, Compiler] = {}
+
+    @cached_property
+    def model(self) -> Model | UnreadableModelError:
+        """The error comes back as a value only if the scenario expects an unreadable model."""
+        origin, location = self._place.origin, self._place.location
+        with origin.blame(*location):
+            try:
+                model = self._read()
+            except UnreadableModelError as error:
+                if self._place.may_be_unreadable:
+                    return error
+                raise
+        self._place.files.extend(model.files)
+        return model
+
+    def compiler(self, batch: int | None) -> Compiler:
+        if isinstance(model := self.model, UnreadableModelError):
+            raise model
+        if batch not in self._compilers:
+            with self._place.origin.blame("workload", "batch"):
+                self._compilers[batch] = Compiler(_with_batch(model, batch) if batch else model)
+        return self._compilers[batch]
+
+    def _read(self) -> Model:
+        entry = self._entry
+        if self._source is not None:
+            return load_model(self._source, entry.shape)
+        inline = build_inline(entry, self._place.origin, self._place.location)
+        bounded = {} if "" in entry.shape else inline.bounded_shapes
+        return read_onnx(
+            inline.built.proto, self.name, bounded | entry.shape, inline.built.weight_bytes
+        )
+
+
+@dataclass(frozen=True)
+class _Place:
+    origin: Origin
+    location: Location
+    may_be_unreadable: bool
+    files: list[Path]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One cell of a scenario. Each measurement is made once, and only if it is asked for."""
+
+    subject: Subject
+    setup: Setup
+    releases: Sequence[Path]
+
+    @property
+    def compiler(self) -> Compiler:
+        workload = self.setup.workload
+        return self.subject.compiler(workload and workload.batch)
+
+    @cached_property
+    def cell(self) -> Cell:
+        name, target, options = self.subject.name, self.setup.target, self.setup.options
+        if isinstance(error := self.subject.model, UnreadableModelError):
+            return unreadable_cell(name, target, options, str(error))
+        return predict(self.compiler, target, options).model_copy(update={"model": name})
+
+    @cached_property
+    def profile(self) -> Profile:
+        if self.cell.device_ms is None:
+            return Profile(**dict(self.cell))
+        return profile_of(self.compiler, self.setup.target, self.setup.options)
+
+    @cached_property
+    def layers(self) -> list[dict[str, Any]]:
+        return [
+            layer.model_dump(exclude={"details"}) | layer.details for layer in self.profile.layers
+        ]
+
+    @cached_property
+    def workload(self) -> WorkloadResult | None:
+        setup = self.setup
+        if setup.workload is None or self.cell.verdict is Verdict.UNREADABLE:
+            return None
+        from xpusim.scenario.application import Application
+
+        model = self.compiler.model
+        application = Application(model, setup.options, setup.workload, setup.expects_refusal)
+        return application.run(setup.target, setup.updated)
+
+    def device_property(self, name: str) -> object:
+        from xpusim.scenario.application import device_property
+
+        return device_property(self.setup.target, self.setup.options, name)
+
+
+def plan(scenario: Scenario, origin: Origin, files: list[Path]) -> list[Trial]:
+    """`files` gains each file that the trials read."""
+    with origin.blame("releases"):
+        releases = [origin.resolve(text) for text in scenario.releases]
+        Catalogue(releases)
+    files += releases
+    subjects = _subjects(scenario, origin, files)
+    setups: list[Setup] = []
+    for index, sweep in enumerate(scenario.targets or [Sweep()]):
+        setups += _setups(scenario, sweep, origin, ("targets", index), releases)
+        if len(subjects) * len(setups) > MAX_CELLS:
+            raise origin.error(["targets"], f"over {MAX_CELLS:,} cells; split the scenario")
+    files += filter(None, {setup.options.hardware for setup in setups})
+    distinct = {(s.name, s.target, s.options, repr(s.workload)): s for s in setups}.values()
+    return [Trial(subject, setup, releases) for subject in subjects for setup in distinct]
+
+
+def _subjects(scenario: Scenario, origin: Origin, files: list[Path]) -> list[Subject]:
+    may_be_unreadable = any(Verdict.UNREADABLE in (each.verdict or ()) for each in scenario.expect)
+    subjects: dict[str, Subject] = {}
+    for index, entry in enumerate(scenario.models):
+        place = _Place(origin, ("models", index), may_be_unreadable, files)
+        with origin.blame(*place.location):
+            for name, source in _sources(entry, origin):
+                if name in subjects:
+                    raise InputError(f"two models are called {name}; give each its own `name`")
+                subjects[name] = Subject(name, source, entry, place)
+    return list(subjects.values())
+
+
+def _sources(entry: ModelEntry, origin: Origin) -> Iterator[tuple[str, str | None]]:
+    if entry.path is None or is_built_in(entry.path):
+        yield entry.name or entry.path or "inline", entry.path
+        return
+    path, name = origin.resolve(entry.path), entry.name or model_name(entry.path)
+    for source in map(str, expand_folders([path])):
+        inside = Path(source).relative_to(path)
+        yield (Path(name) / inside).as_posix() if inside.parts else name, source
+
+
+def model_name(path: str) -> str:
+    """The same name for a path, however its separators are typed."""
+    return Path(path.replace("\\", "/")).as_posix()
+
+
+def _setups(
+    scenario: Scenario, sweep: Sweep, origin: Origin, location: Location, releases: list[Path]
+) -> Iterator[Setup]:
+    given = _overridden(scenario.options, sweep.options) or Options()
+    options_location = (*(location if sweep.options else ()), "options")
+    workload_location = (*(location if sweep.workload else ()), "workload")
+    with origin.blame(*options_location):
+        base = scenario.options.config if scenario.options else {}
+        config = {key.upper(): value for key, value in (*base.items(), *given.config.items())}
+        hardware = origin.resolve(given.hardware) if given.hardware else None
+        options = CompileOptions.of(given.hint, config, hardware)
+    workload = _overridden(scenario.workload, sweep.workload)
+    if workload and workload.update and workload.update.after >= workload.requests:
+        message = f"`after` must be less than the {workload.requests} requests"
+        raise origin.error((*workload_location, "update"), message)
+    expects_refusal = any(each.workload and each.workload.error for each in scenario.expect)
+    for target in _targets(sweep, origin, location, releases):
+        with origin.blame(*workload_location, "update"):
+            updated = _updated(target, workload and workload.update, sweep, releases)
+        yield Setup(
+            sweep.name,
+            target,
+            options,
+            workload,
+            updated,
+            expects_refusal,
+            options_location,
+            workload_location,
+        )
+
+
+def _updated(
+    target: Target, update: Update | None, sweep: Sweep, releases: list[Path]
+) -> Target | None:
+    if update is None:
+        return None
+    platform = target.platform
+    return resolve_target(
+        f"{target.processor} {platform.device}" if target.processor else platform.name,
+        update.driver or (target.driver.version if target.driver else None),
+        update.openvino or target.openvino,
+        target.compiler if target.compiler in sweep.compiler else "auto",
+        target.load,
+        releases,
+    )
+
+
+def _targets(
+    sweep: Sweep, origin: Origin, location: Location, releases: list[Path]
+) -> list[Target]:
+    # One axis after another, so that an error names the line of the value at fault.
+    for index, text in enumerate(sweep.platform):
+        with origin.blame(*location, "platform", index):
+            find_platform(text)
+    for index, text in enumerate(sweep.driver):
+        with origin.blame(*location, "driver", index):
+            expand_targets(sweep.platform, [text], releases=releases)
+    for index, text in enumerate(sweep.openvino):
+        with origin.blame(*location, "openvino", index):
+            expand_targets(["cpu"], openvinos=[text])
+    axes = (sweep.platform, sweep.driver, sweep.openvino, sweep.compiler)
+    with origin.blame(*location):
+        return [target for load in sweep.load for target in expand_targets(*axes, load, releases)]
+
+
+def _overridden(base: Overridable | None, changes: Overridable | None) -> Overridable | None:
+    if base is None or changes is None:
+        return changes or base
+    return base.model_copy(update={key: getattr(changes, key) for key in changes.model_fields_set})
+
+
+def _with_batch(model: Model, batch: int) -> Model:
+    shapes = {}
+    for port in model.graph.inputs:
+        if port.tensor.rank:
+            shapes[port.name] = [batch, *port.tensor.shape_text.strip("[]").split(",")[1:]]
+    return reshaped(model, shapes)
