@@ -26,8 +26,8 @@ class CompilerRelease(Sourced):
 
     name: str
     architectures: tuple[str, ...] = field(compare=False, repr=False)
-    version: str | None = field(default=None, compare=False, repr=False)
-    api_version: str | None = field(default=None, compare=False, repr=False)
+    version: str = field(compare=False, repr=False)
+    api_version: str = field(default="", compare=False, repr=False)
     date: str | None = field(default=None, compare=False, repr=False)
     wheel: str | None = field(default=None, compare=False, repr=False)
     # The nearest compiler whose source is public, where this one's is not.
@@ -92,15 +92,13 @@ class Driver(Sourced):
 
 @cache
 def all_compilers() -> tuple[CompilerRelease, ...]:
-    """Oldest first. One whose source is not public takes missing versions from `read_as`."""
+    """Oldest first. One whose source is not public takes its API version from `read_as`."""
     compilers: dict[str, CompilerRelease] = {}
     for compiler in read_records("npu_compilers.yaml", CompilerRelease):
         if compiler.read_as:
             donor = compilers[compiler.read_as]
-            missing = [key for key in ("version", "api_version") if not getattr(compiler, key)]
-            values: dict[str, Any] = {key: getattr(donor, key) for key in missing}
-            inferred = dict.fromkeys(missing, Evidence(Basis.INFERRED, f"as in {donor}"))
-            compiler = replace(compiler, **values, evidence={**compiler.evidence, **inferred})
+            evidence = {"api_version": Evidence(Basis.INFERRED, f"as in {donor}")}
+            compiler = replace(compiler, api_version=donor.api_version, evidence=evidence)
         compilers[compiler.name] = compiler
     return tuple(compilers.values())
 

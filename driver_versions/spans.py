@@ -1,5 +1,6 @@
 """The table of behaviours, with the spans of releases in which each is on."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -139,7 +140,8 @@ class BehaviourTable:
     def __init__(self, definitions: Iterable[Definition]) -> None:
         self.definitions: dict[str, Definition] = {}
         self._spans: list[tuple[Definition, Span]] = []
-        self._spans_by_device: dict[str, int] = {}
+        self._spans_by_device: Counter[str] = Counter()
+        self._spans_by_name: Counter[str] = Counter()
         self._spans_by_condition: dict[str, dict[str, int]] = {axis: {} for axis in _AXES}
         self._tests: dict[tuple[str, str], Test] = {}
         self._spans_asking = dict.fromkeys(_AXES, 0)
@@ -166,8 +168,8 @@ class BehaviourTable:
         for span in spans:
             bit = 1 << len(self._spans)
             self._spans.append((definition, span))
-            device = definition.device
-            self._spans_by_device[device] = self._spans_by_device.get(device, 0) | bit
+            self._spans_by_device[definition.device] |= bit
+            self._spans_by_name[definition.name] |= bit
             for axis, texts in span.conditions.items():
                 self._spans_asking[axis] |= bit
                 for text in texts:
@@ -195,7 +197,7 @@ class BehaviourTable:
             "platforms": (platform.name,),
             "load": (situation.load,),
         }
-        spans = self._spans_by_device.get(platform.device, 0) | self._spans_by_device.get("any", 0)
+        spans = self._spans_by_device[platform.device] | self._spans_by_device["any"]
         for axis, axis_values in values.items():
             spans &= self._spans_passing(axis, axis_values)
         doubt = compiler and _Doubt(
@@ -204,6 +206,13 @@ class BehaviourTable:
             identity=situation.compiler_basis,
         )
         return self._behaviours(spans, doubt)
+
+    def may_be_on(self, name: str, **values: tuple[Any, ...]) -> bool:
+        """Whether some target with these values on some axes, and any on the rest, has it."""
+        spans = self._spans_by_name[name]
+        for axis, axis_values in values.items():
+            spans &= self._spans_passing(axis, axis_values)
+        return bool(spans)
 
     def _find_spans_passing(self, axis: str, values: tuple[Any, ...]) -> int:
         passing = ~self._spans_asking[axis]

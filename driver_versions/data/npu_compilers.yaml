@@ -218,10 +218,11 @@
   basis: recorded
   source: the compiler in the openvino 2026.2.1 wheel for Windows on PyPI
 - name: UD2026.28
+  version: "8.2"
   architectures: ["3720", "4000", "5010", "5020"]
   read_as: UD2026.20
   basis: inferred
-  source: the work week in https://github.com/intel/linux-npu-driver/pull/141
+  source: the work week in https://github.com/intel/linux-npu-driver/pull/141; the version is that of OV2026.3
 - name: OV2026.3
   wheel: 2026.3.1
   version: "8.2"
@@ -243,10 +244,11 @@
   basis: recorded
   source: the compiler in the openvino 2026.4.1 wheel for Windows on PyPI
 - name: UD2026.44
+  version: "8.5"
   architectures: ["3720", "4000", "5010", "5020"]
   read_as: UD2026.20
   basis: inferred
-  source: intel/linux-npu-driver, compiler/compiler_source.cmake pins npu_ud_2026_44_rc1; no driver release with it is known
+  source: intel/linux-npu-driver, compiler/compiler_source.cmake pins npu_ud_2026_44_rc1; no driver release with it is known, and the version is that of OV2026.5
 - name: OV2026.5
   wheel: 2026.5.1
   version: "8.5"

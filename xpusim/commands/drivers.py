@@ -25,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from xpusim import release_reports as reports
     from xpusim.driver_versions.catalogue import list_drivers
     from xpusim.driver_versions.differences import diff_releases
     from xpusim.driver_versions.spans import list_behaviours
+    from xpusim.reports import release_text as reports
 
     as_json = output_format(arguments) == "json"
     scope = {"platform": arguments.platform, "releases": arguments.releases or ()}

@@ -107,11 +107,10 @@ class RealCompiler:
         The estimate needs the compiler's log: turn it off to time the compiler as users run it.
         """
         properties = _properties(npu_platform(platform), CompileOptions.of(hint, config))
-        shapes = {name: _shape_text(parse_shape(spec)) for name, spec in (shape or {}).items()}
         if estimate or trace:
             properties["LOG_LEVEL"] = "LOG_INFO"
         with staged(model) as path:
-            request = {"path": str(path), "shapes": shapes, "config": properties}
+            request = {"path": str(path), "shapes": shape_texts(shape), "config": properties}
             answer = self._ask(_traced(request) if trace else request)
             # Tracing has faults of its own, which are not the model's.
             return self._ask(request) if trace and not answer.verdict.runs else answer
@@ -171,9 +170,16 @@ def _traced(request: dict[str, Any]) -> dict[str, Any]:
     return request | {"config": request["config"] | {_PARAMETERS_KEY: parameters}}
 
 
-def _shape_text(bounds: list[tuple[int, int | None]]) -> str:
-    dimensions = (f"{least}..{'' if most is None else most}" for least, most in bounds)
-    return f"[{','.join(dimensions)}]"
+def shape_texts(shape: Shapes | None) -> dict[str, str]:
+    """Shapes as OpenVINO writes them."""
+    return {
+        name: f"[{','.join(_dimension_text(*bounds) for bounds in parse_shape(spec))}]"
+        for name, spec in (shape or {}).items()
+    }
+
+
+def _dimension_text(least: int, most: int | None) -> str:
+    return str(least) if least == most else f"{least}..{'' if most is None else most}"
 
 
 def _answer(exchange: Exchange, trace: Mapping[str, Any] | None) -> Answer:

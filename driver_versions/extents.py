@@ -1,0 +1,119 @@
+"""The releases that have a behaviour, as ranges along each line of releases."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+from xpusim.driver_versions.catalogue import DRIVER_DEVICES, Catalogue
+from xpusim.driver_versions.releases import CompilerRelease, all_openvinos, find_compiler
+from xpusim.driver_versions.spans import BehaviourTable
+
+BUNDLED_LINE = "compilers bundled with OpenVINO"
+OPENVINO_LINE = "OpenVINO"
+
+_DRIVER_AXES = {"compiler", "compiler_type", "driver", "graph_extension", "os"}
+
+
+@dataclass(frozen=True)
+class Extent:
+    line: str  # Such as "Windows drivers".
+    ranges: tuple[tuple[str, str], ...]  # The first and last affected release of each run.
+    first_fixed: str | None  # The release after the last affected one.
+    # Rules that take over where this one ends. `first_fixed` lies after them too.
+    continued_by: tuple[str, ...] = ()
+
+
+def extent_along(line: str, releases: Sequence[tuple[str, bool]]) -> Extent | None:
+    """`releases` has each version, oldest first, and whether it is affected."""
+    runs = [(on, [name for name, _ in run]) for on, run in groupby(releases, lambda r: r[1])]
+    ranges = tuple((names[0], names[-1]) for on, names in runs if on)
+    if not ranges:
+        return None
+    is_still_on, last_names = runs[-1]
+    return Extent(line, ranges, None if is_still_on else last_names[0])
+
+
+def extents_of(
+    table: BehaviourTable,
+    name: str,
+    catalogue: Catalogue,
+    compiler_filter: Callable[[CompilerRelease], bool] = lambda _: True,
+) -> tuple[Extent, ...]:
+    """Along each line that its spans ask about. `compiler_filter` can rule compilers out.
+
+    A rule with the same remedy that starts just where this one ends is the same fault in a new
+    form, so that release does not count as a fix.
+    """
+    remedy = table.definitions[name].remedy
+    kin = [
+        (other.name, extent)
+        for other in table.definitions.values()
+        if remedy and other.remedy == remedy and other.name != name
+        for extent in _own_extents(table, other.name, catalogue, compiler_filter)
+    ]
+
+    def followed(extent: Extent) -> Extent:
+        for other, later in kin:
+            if (later.line, later.ranges[0][0]) == (extent.line, extent.first_fixed):
+                names = (*extent.continued_by, other)
+                return followed(replace(extent, first_fixed=later.first_fixed, continued_by=names))
+        return extent
+
+    return tuple(map(followed, _own_extents(table, name, catalogue, compiler_filter)))
+
+
+def _own_extents(
+    table: BehaviourTable,
+    name: str,
+    catalogue: Catalogue,
+    compiler_filter: Callable[[CompilerRelease], bool],
+) -> tuple[Extent, ...]:
+    definition = table.definitions[name]
+    axes = {axis for span in definition.spans for axis in span.conditions}
+
+    def is_on(compiler: CompilerRelease | None, **values: tuple[Any, ...]) -> bool:
+        if compiler and not compiler_filter(compiler):
+            return False
+        return table.may_be_on(name, compiler=(compiler.name,) if compiler else (), **values)
+
+    def lines() -> Iterator[tuple[str, list[tuple[str, bool]]]]:
+        devices = [d for d in DRIVER_DEVICES if d == definition.device and axes & _DRIVER_AXES]
+        for device in devices:
+            for os, drivers in groupby(catalogue.drivers(device), lambda driver: driver.os):
+                line = []
+                for driver in drivers:
+                    on = is_on(
+                        driver.compiler_release,
+                        compiler_type=("driver",),
+                        driver=(driver.number,),
+                        graph_extension=tuple(filter(None, [driver.graph_extension])),
+                        os=(os,),
+                    )
+                    on = name in driver.adds or (on and name not in driver.drops)
+                    line.append((driver.version, on))
+                yield driver_line_name(device, os), line
+        if "npu" in devices and "compiler" in axes:
+            bundled = {"compiler_type": ("bundled",), "driver": ()}
+            yield (
+                BUNDLED_LINE,
+                [
+                    (version, is_on(find_compiler(compiler), openvino=(version,), **bundled))
+                    for version, release in all_openvinos().items()
+                    if (compiler := release.bundled_compiler)
+                ],
+            )
+        if "openvino" in axes:
+            yield (
+                OPENVINO_LINE,
+                [
+                    (version, table.may_be_on(name, openvino=(version,)))
+                    for version in all_openvinos()
+                ],
+            )
+
+    return tuple(filter(None, (extent_along(*line) for line in lines())))
+
+
+def driver_line_name(device: str, os: str) -> str:
+    return f"{os.title()} {device.upper()} drivers"

@@ -1,0 +1,217 @@
+"""Where along a line of releases a model breaks, and where it is fixed."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from xpusim.cells import finding_of
+from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.basis import Basis, weakest
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.platforms import find_platform
+from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
+from xpusim.models import ModelSource, load_model
+from xpusim.results import Data, Finding, Stored
+
+Axis = Literal["driver", "openvino"]
+Event = Literal["breaks", "fixed", "changes"]
+
+_FAILING = (Verdict.REJECTED, Verdict.CRASHES, Verdict.WRONG_RESULTS)
+
+
+class Stretch(Data):
+    """Consecutive releases on which the model fares alike, for the same reason."""
+
+    versions: tuple[str, ...]
+    verdict: Verdict
+    basis: Basis  # The weakest among them.
+    diagnostic: Finding | None
+    # How it differs from the stretch before. The first stretch has none of these.
+    event: Event | None = None
+    rules_gained: tuple[str, ...] = ()
+    rules_lost: tuple[str, ...] = ()
+    # Set if the change comes with the OpenVINO version that fits the driver, not with the driver.
+    needs_openvino: str | None = None
+
+
+class History(Data):
+    """One platform along one line of releases, oldest first."""
+
+    platform: str
+    axis: Axis
+    os: str | None
+    held: str | None  # The other axis; None where each driver has the OpenVINO that fits it.
+    last_good: str | None  # Before the first bad one.
+    first_bad: str | None
+    first_fixed: str | None  # After the first bad one. `stretches` shows any later regression.
+    rule: str | None  # Responsible for the first bad one.
+    stretches: tuple[Stretch, ...]
+
+
+class Bisection(Stored):
+    model: str
+    histories: tuple[History, ...]
+
+    def __str__(self) -> str:
+        from xpusim.reports.bisection_text import bisection_text
+
+        return bisection_text(self)
+
+
+def bisect(
+    model: ModelSource,
+    *,
+    axis: str | None = None,
+    platform: str | Iterable[str] = (),
+    driver: str | None = None,
+    openvino: str | None = None,
+    compiler: str = "auto",
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+) -> Bisection:
+    """Check a model on every release along one axis, because support can regress more than once.
+
+    The axis is by default the drivers. It is the OpenVINO versions if those are given as a range,
+    if one driver is given, with the bundled compiler, and on a platform that has no driver.
+    """
+    platforms = [platform] if isinstance(platform, str) else list(platform)
+    chosen = _axis(axis, platforms, driver, openvino, compiler)
+    if chosen == "driver":
+        drivers, openvinos = [driver] if driver else ["windows", "linux"], [openvino]
+    else:
+        drivers, openvinos = [driver or "latest"], [openvino or "..latest"]
+    if chosen == "driver" and compiler == "bundled":
+        openvinos = [openvino or "latest"]
+    targets = expand_targets(
+        platforms, drivers, filter(None, openvinos), [compiler], load, releases
+    )
+    lines: dict[tuple[str, str | None], list[Target]] = {}
+    for target in targets:
+        if target.served:
+            key = (target.platform.name, target.driver.os if target.driver else None)
+            lines.setdefault(key, []).append(target)
+    if not lines:
+        raise InputError("none of those drivers serves that platform; see `xpusim drivers`")
+    loaded = load_model(model, shape)
+    checker, options = Checker(loaded), CompileOptions.of(hint, config, hardware)
+
+    def verdict_with(target: Target, other_openvino: str) -> Verdict:
+        axes = (target.platform.name, str(target.driver), other_openvino, compiler, load, releases)
+        return checker.assess(resolve_target(*axes), options).verdict
+
+    histories = []
+    for line in lines.values():
+        steps = [(target, checker.assess(target, options)) for target in dict.fromkeys(line)]
+        histories.append(_history(steps, chosen, openvinos[0], verdict_with))
+    return Bisection(model=loaded.name, histories=tuple(histories))
+
+
+def _axis(
+    given: str | None,
+    platforms: Sequence[str],
+    driver: str | None,
+    openvino: str | None,
+    compiler: str,
+) -> Axis:
+    def is_many(text: str | None) -> bool:
+        return text is not None and (".." in text or text.lower() in ("windows", "linux"))
+
+    driverless = [name for name in platforms if not find_platform(name)[0].has_driver]
+    if given is None:
+        one_driver = driver is not None and not is_many(driver)
+        by_openvino = is_many(openvino) or one_driver or compiler == "bundled" or driverless
+        given = "openvino" if by_openvino and not is_many(driver) else "driver"
+    if given not in ("driver", "openvino"):
+        raise unknown_name("axis", given, ("driver", "openvino"))
+    if given == "driver" and driverless:
+        raise InputError(f"{driverless[0]} has no driver; bisect it along --axis openvino")
+    along, held = (driver, openvino) if given == "driver" else (openvino, driver)
+    if is_many(held):
+        raise InputError(f"bisect varies one axis, here {given}; give one version for {held}")
+    if along is not None and not is_many(along):
+        raise InputError(f"{along} is one version, and bisect needs a range of them, or none")
+    return "driver" if given == "driver" else "openvino"
+
+
+def _history(
+    steps: Sequence[tuple[Target, Assessment]],
+    axis: Axis,
+    openvino: str | None,
+    verdict_with: Callable[[Target, str], Verdict],
+) -> History:
+    stretches = tuple(_stretches(steps, axis, verdict_with))
+    bad_at = next((at for at, one in enumerate(stretches) if one.verdict in _FAILING), None)
+    before, after = ((), ()) if bad_at is None else (stretches[:bad_at], stretches[bad_at:])
+    good_before, good_after = (
+        [one for one in side if one.verdict is Verdict.COMPILES] for side in (before, after)
+    )
+    target = steps[0][0]
+    if axis == "driver":
+        held = target.openvino if openvino else None
+    else:
+        held = target.driver.version if target.driver else None
+    return History(
+        platform=target.platform.name,
+        axis=axis,
+        os=target.driver.os if target.driver else None,
+        held=held,
+        last_good=good_before[-1].versions[-1] if good_before else None,
+        first_bad=after[0].versions[0] if after else None,
+        first_fixed=good_after[0].versions[0] if good_after else None,
+        rule=after[0].diagnostic.rule if after and after[0].diagnostic else None,
+        stretches=stretches,
+    )
+
+
+def _stretches(
+    steps: Sequence[tuple[Target, Assessment]],
+    axis: Axis,
+    verdict_with: Callable[[Target, str], Verdict],
+) -> Iterator[Stretch]:
+    previous: tuple[Target, Assessment] | None = None
+    for _, group in groupby(steps, lambda s: (s[1].verdict, s[1].first and s[1].first.rule)):
+        members = list(group)
+        target, assessment = members[0]
+        stretch = Stretch(
+            versions=tuple(str(t.driver) if axis == "driver" else t.openvino for t, _ in members),
+            verdict=assessment.verdict,
+            basis=weakest(*(member.basis for _, member in members)),
+            diagnostic=finding_of(assessment.first) if assessment.first else None,
+        )
+        if previous:
+            old_target, old = previous
+            old_rules, new_rules = _rules(old), _rules(assessment)
+            is_openvinos_doing = (
+                axis == "driver"
+                and old.verdict is not assessment.verdict
+                and old_target.openvino != target.openvino
+                and verdict_with(target, old_target.openvino) is old.verdict
+            )
+            change = {
+                "event": _event(old.verdict, assessment.verdict),
+                "rules_gained": tuple(rule for rule in new_rules if rule not in old_rules),
+                "rules_lost": tuple(rule for rule in old_rules if rule not in new_rules),
+                "needs_openvino": target.openvino if is_openvinos_doing else None,
+            }
+            stretch = stretch.model_copy(update=change)
+        yield stretch
+        previous = members[-1]
+
+
+def _rules(assessment: Assessment) -> list[str]:
+    return list(dict.fromkeys(diagnostic.rule for diagnostic in assessment.diagnostics))
+
+
+def _event(old: Verdict, new: Verdict) -> Event:
+    if new in _FAILING and old not in _FAILING:
+        return "breaks"
+    return "fixed" if new is Verdict.COMPILES and old in _FAILING else "changes"

@@ -1,0 +1,90 @@
+"""Which rules stop one model, and on which releases."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.checks.diagnostics import Diagnostic
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.extents import (
+    BUNDLED_LINE,
+    OPENVINO_LINE,
+    Extent,
+    driver_line_name,
+    extent_along,
+)
+from xpusim.driver_versions.spans import behaviour_table
+from xpusim.driver_versions.targets import Target, expand_targets
+from xpusim.models import ModelSource, load_model
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """A rule's first diagnostic, and the targets on which the rule stops the model."""
+
+    diagnostic: Diagnostic
+    targets: list[Target]
+
+
+class Blockers:
+    def __init__(
+        self,
+        model: ModelSource,
+        shape: Shapes | None,
+        targets: Iterable[Target],
+        releases: ReleaseFiles,
+    ) -> None:
+        self._checker = Checker(load_model(model, shape))
+        self._releases = releases
+        self.by_rule: dict[str, Blocker] = {}
+        for target in dict.fromkeys(targets):
+            for diagnostic in self._checker.assess(target).diagnostics:
+                if diagnostic.rule in behaviour_table().definitions:
+                    blocker = self.by_rule.setdefault(diagnostic.rule, Blocker(diagnostic, []))
+                    blocker.targets.append(target)
+
+    def extents(self, rule: str) -> tuple[Extent, ...]:
+        """Where that rule, or another at the same node, stops the model on those platforms.
+
+        A release that only fails in other words has fixed nothing.
+        """
+        blocker = self.by_rule[rule]
+        node, example = blocker.diagnostic.node, blocker.targets[0]
+        platforms = list(dict.fromkeys(target.platform.name for target in blocker.targets))
+
+        def is_blocked(target: Target) -> bool:
+            diagnostics = self._checker.assess(target).diagnostics
+            return any(one.rule == rule or (node and one.node == node) for one in diagnostics)
+
+        def expand(drivers: Sequence[str], openvinos: Sequence[str], compiler: str) -> list[Target]:
+            axes = (platforms, drivers, openvinos, [compiler], example.load, self._releases)
+            return expand_targets(*axes)
+
+        lines: dict[str, dict[str, list[Target]]] = {}
+
+        def note(line: str, version: str, target: Target) -> None:
+            served = lines.setdefault(line, {}).setdefault(version, [])
+            served += [target] if target.served else []
+
+        spans = behaviour_table().definitions[rule].spans
+        follows_openvino = any(span.openvino for span in spans)
+        # A rule that needs certain OpenVINO versions is followed with one of those.
+        held = [example.openvino] if follows_openvino else []
+        for target in expand([], held, "driver"):
+            if target.driver:
+                line = driver_line_name(target.driver.device, target.driver.os)
+                note(line, target.driver.version, target)
+        if follows_openvino:
+            driver = [example.driver.version] if example.driver else []
+            for target in expand(driver, ["..latest"], "driver"):
+                note(OPENVINO_LINE, target.openvino, target)
+        elif any(target.platform.device == "npu" for target in blocker.targets):
+            for target in expand([], [], "bundled"):
+                if target.compiler == "bundled":
+                    note(BUNDLED_LINE, target.openvino, target)
+        found = (
+            extent_along(line, [(v, any(map(is_blocked, on))) for v, on in versions.items() if on])
+            for line, versions in lines.items()
+        )
+        return tuple(filter(None, found))

@@ -1,0 +1,30 @@
+"""xpusim bisect"""
+
+import argparse
+
+from xpusim.commands import arguments as shared
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=shared.MODEL_HELP)
+    parser.add_argument(
+        "--axis",
+        type=str.lower,
+        choices=("driver", "openvino"),
+        help="what to vary; by default the axis given as a range, or else the one left open",
+    )
+    shared.add_target_options(parser)
+    shared.add_compile_options(parser)
+    shared.add_output_options(parser, ("table", "json"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from xpusim.bisection import bisect
+    from xpusim.models import load_model
+
+    keywords = shared.target_keywords(arguments) | shared.compile_keywords(arguments)
+    model = load_model(arguments.model, keywords.pop("shape"))
+    found = bisect(model, axis=arguments.axis, **keywords)
+    text = found.to_json() if shared.output_format(arguments) == "json" else str(found)
+    shared.emit(arguments, text, model.files)
+    return 0

@@ -1,0 +1,187 @@
+"""The real compiler's answers beside our predictions, in a form that can be stored."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from itertools import groupby, product
+from pathlib import Path
+
+from pydantic import Field, computed_field
+
+from xpusim.cells import predict
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.model import UnreadableModelError
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.numbering import minor_release
+from xpusim.driver_versions.releases import LATEST, all_openvinos
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.models import expand_folders, is_built_in, load_model
+from xpusim.recording.installation import Installation, find_installation
+from xpusim.recording.real_compiler import (
+    DEFAULT_TIMEOUT_S,
+    Answer,
+    RealCompiler,
+    npu_platform,
+    shape_texts,
+    staged,
+)
+from xpusim.results import Data, Stored
+from xpusim.terminal import progress
+
+# Arrow Lake has Meteor Lake's NPU, and the compiler cannot tell them apart.
+DEFAULT_PLATFORMS = ("mtl-npu", "lnl-npu", "ptl-npu")
+
+
+class Outcome(Data):
+    verdict: Verdict
+    message: str | None = None
+    pass_name: str | None = Field(default=None, alias="pass")
+    node: str | None = None
+    device_ms: float | None = None
+    compile_s: float | None = None
+    rule: str | None = None  # Of a prediction.
+    log: str | None = None  # Of the real compiler: give it to `explain`.
+
+
+class Entry(Data):
+    """One model, platform and wheel."""
+
+    model: str
+    platform: str
+    wheel: str
+    shape: dict[str, str] = Field(default_factory=dict)
+    hint: str = "latency"
+    config: dict[str, str] = Field(default_factory=dict)
+    real: Outcome
+    predicted: Outcome | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def agrees(self) -> bool | None:
+        """None if a side has no verdict. The compiler cannot see wrong results, so those agree."""
+        if self.predicted is None or Verdict.UNKNOWN in (self.real.verdict, self.predicted.verdict):
+            return None
+        if self.real.verdict.runs:
+            return self.predicted.verdict.runs
+        return self.real.verdict is self.predicted.verdict
+
+
+class Record(Stored):
+    recorded_at: str
+    entries: tuple[Entry, ...]
+
+    @property
+    def differences(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.agrees is False]
+
+    def compared(self, hardware: str | Path | None = None) -> "Record":
+        """The same answers beside today's predictions. It needs the models, not the compiler."""
+        entries = tuple(_with_predictions(self.entries, hardware))
+        return self.model_copy(update={"entries": entries})
+
+    def __str__(self) -> str:
+        from xpusim.reports.record_text import record_text
+
+        return record_text(self)
+
+
+def record(
+    models: str | Path | Iterable[str | Path],
+    *,
+    platform: str | Iterable[str] = (),
+    openvino: str | Iterable[str] = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    timeout_s: float = DEFAULT_TIMEOUT_S,
+) -> Record:
+    """Run Intel's real compiler, by default the newest installed, on each NPU generation."""
+    sources = list(dict.fromkeys(map(str, expand_folders(_many(models)))))
+    platforms = dict.fromkeys(npu_platform(p).name for p in _many(platform) or DEFAULT_PLATFORMS)
+    options, shapes = CompileOptions.of(hint, config), shape_texts(shape)
+    wheels = {found.wheel: found for found in map(find_installation, _many(openvino) or [LATEST])}
+
+    unasked = Outcome(verdict=Verdict.UNKNOWN)
+    request = {"shape": shapes, "hint": options.hint, "config": dict(options.config)}
+    planned = [
+        Entry.model_validate(
+            {"model": source, "platform": name, "wheel": wheel, "real": unasked, **request}
+        )
+        for source, wheel, name in product(sources, wheels, platforms)
+    ]
+    # Predicting first finds a wrong shape or option before any long compilation.
+    predicted = list(_with_predictions(planned, hardware))
+    answered = _with_answers(predicted, wheels, timeout_s)
+    return Record(
+        recorded_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        entries=tuple(progress(answered, len(predicted), "compilations")),
+    )
+
+
+def _with_answers(
+    entries: Iterable[Entry], wheels: Mapping[str, Installation], timeout_s: float
+) -> Iterator[Entry]:
+    with ExitStack() as stack:
+        compilers = {
+            wheel: stack.enter_context(RealCompiler(installation, timeout_s=timeout_s))
+            for wheel, installation in wheels.items()
+        }
+        for model, group in groupby(entries, lambda entry: entry.model):
+            yield from _answers_for_model(model, list(group), compilers)
+
+
+def _answers_for_model(
+    model: str, entries: list[Entry], compilers: Mapping[str, RealCompiler]
+) -> Iterator[Entry]:
+    try:
+        with staged(model) as path:
+            for entry in entries:
+                answer = compilers[entry.wheel].compile(
+                    path, entry.platform, shape=entry.shape, hint=entry.hint, config=entry.config
+                )
+                yield entry.model_copy(update={"real": _real_outcome(answer)})
+    except UnreadableModelError as error:
+        # Not even a model file, so the real compiler was not asked.
+        unasked = Outcome(verdict=Verdict.UNKNOWN, message=str(error))
+        yield from (entry.model_copy(update={"real": unasked}) for entry in entries)
+
+
+def _real_outcome(answer: Answer) -> Outcome:
+    shared = ("verdict", "message", "pass_name", "node", "device_ms", "compile_s")
+    return Outcome(**{name: getattr(answer, name) for name in shared}, log=answer.log or None)
+
+
+def _with_predictions(entries: Iterable[Entry], hardware: str | Path | None) -> Iterator[Entry]:
+    for (model, shape), group in groupby(entries, lambda entry: (entry.model, entry.shape)):
+        try:
+            compiler = Compiler(load_model(model, shape))
+        except UnreadableModelError as error:
+            if not is_built_in(model) and not Path(model).is_file():
+                raise
+            unreadable = Outcome(verdict=Verdict.UNREADABLE, message=str(error))
+            yield from (entry.model_copy(update={"predicted": unreadable}) for entry in group)
+            continue
+        for entry in group:
+            options = CompileOptions.of(entry.hint, entry.config, hardware)
+            cell = predict(compiler, _target(entry), options)
+            cause = {"message", "pass_name", "node", "rule"}
+            outcome = Outcome(
+                verdict=cell.verdict,
+                device_ms=cell.device_ms,
+                compile_s=cell.compile_s,
+                **(cell.diagnostic.model_dump(include=cause) if cell.diagnostic else {}),
+            )
+            yield entry.model_copy(update={"predicted": outcome})
+
+
+def _target(entry: Entry) -> Target:
+    """A wheel that is not listed yet is compared with the newest that is."""
+    openvino = entry.wheel if minor_release(entry.wheel) in all_openvinos() else LATEST
+    return resolve_target(entry.platform, LATEST, openvino, "bundled")
+
+
+def _many(values: str | Path | Iterable[str | Path]) -> list[str]:
+    return [str(value) for value in ([values] if isinstance(values, str | Path) else values)]
