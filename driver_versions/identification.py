@@ -10,7 +10,7 @@ from xpusim.driver_versions.datafiles import read_records
 from xpusim.driver_versions.log_matching import Log, Match
 from xpusim.driver_versions.spans import BehaviourTable, Definition, Span, behaviour_table
 
-_FAILED_PASS = re.compile(r"\b([A-Z]\w{1,80}) Pass failed|Failed Pass (\w+)")
+_FAILED_PASS = re.compile(r"\b([A-Z]\w{1,80}) Pass failed|Failed Pass ([A-Z]\w*)")
 # A message this long is particular enough to count whichever pass raised it.
 _UNMISTAKABLE_CHARACTERS = 32
 

@@ -3,10 +3,10 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from xpusim.driver_versions.basis import Basis
 from xpusim.driver_versions.errors import InputError, unknown_name
@@ -39,7 +39,7 @@ class _Entry(BaseModel):
     adds: list[str] = []
     drops: list[str] = []
     date: str = ""
-    basis: Basis = Basis.INFERRED
+    basis: Annotated[Basis, BeforeValidator(lambda text: str(text).lower())] = Basis.INFERRED
     source: str = ""
 
 
@@ -87,7 +87,9 @@ def _read_entries(path: Path) -> list[tuple[int, Any]]:
         raise InputError(f"cannot read the release file {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        odd_spaces = b"\t" in content or "\N{NO-BREAK SPACE}".encode() in content
+        advice = "; replace its tabs and no-break spaces with plain spaces" if odd_spaces else ""
+        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}{advice}") from None
     except yaml.YAMLError:
         raise InputError(f"{path} is not UTF-8 or UTF-16 text; save it as UTF-8") from None
     except RecursionError:

@@ -11,7 +11,7 @@ drivers:
   - version: 32.0.100.9001
     like: 2408
     date: 2027-01-05
-    basis: reported
+    basis: Reported
     source: our test laptop
   - version: v1.90.0
     compiler: ud2025.24
@@ -74,10 +74,11 @@ def test_an_entry_overrides_a_listed_driver_and_switches_behaviours(write):
         ("schema: 1\ndrivers: [", "line 2: not valid YAML"),
         ("schema: 1\ndrivers: []\ndrivers: []", "line 3: .*given twice"),
         (b"schema: 1 # caf\xe9\n", "save it as UTF-8"),
+        ("schema:\xa01\ndrivers: []", "plain spaces"),
         ("[" * 5000, "nested too deeply"),
         ("#" * (2 << 20), "over 1 MiB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_gets_one_clear_error(write, content, message):
     with pytest.raises(InputError, match=f"releases.yaml.*{message}"):
