@@ -1,0 +1,1 @@
+"""The NPU back end: from a graph to a program of DPU, SHAVE and DMA tasks."""

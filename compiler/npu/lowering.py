@@ -1,0 +1,91 @@
+"""From a graph to fused layers in the NPU's precision."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from xpusim.compiler.dtypes import DType
+from xpusim.compiler.graph import Graph, Node, Tensor
+from xpusim.compiler.layers import LayerGraph, Precision
+from xpusim.compiler.npu.features import Features
+from xpusim.compiler.operators import CONVOLUTIONS, POOLS
+from xpusim.compiler.passes.attention import decompose_attention
+from xpusim.compiler.passes.fusion import fuse
+from xpusim.compiler.passes.patterns import rms_norms
+from xpusim.compiler.passes.quantisation import drop_repeated_quantisation, quantised_tensors
+from xpusim.compiler.passes.shape_to_4d import convert_shape_to_4d
+
+PRECISION = Precision(DType.F16, widest_integer_bits=32)
+
+_PRODUCTS = CONVOLUTIONS | {"MatMul"}
+_AFFINE = frozenset({"Add", "Multiply", "Subtract"})
+
+
+def lower_graph(graph: Graph, features: Features) -> LayerGraph:
+    graph = convert_shape_to_4d(decompose_attention(drop_repeated_quantisation(graph)))
+    quantised = quantised_tensors(graph)
+    patterns = rms_norms(graph) if features.rms_norm_fusion else ()
+    layers = fuse(graph, partial(_may_join, features, quantised), patterns)
+    return LayerGraph(graph, layers, PRECISION, quantised)
+
+
+def is_rectifier(node: Node) -> bool:
+    """Whether the post-processing unit of every DPU can apply it."""
+    if node.op == "PRelu":
+        return node.inputs[1].is_constant and node.inputs[1].elements == 1
+    return node.op in ("Relu", "Clamp")
+
+
+def channel_axis(tensor: Tensor, rank: int) -> int | None:
+    """The one axis along which a broadcast operand varies: -1 if none does, None if several."""
+    shape = tensor.max_shape
+    axes = [axis for axis, size in enumerate(shape, rank - len(shape)) if size != 1]
+    return None if len(axes) > 1 else axes[0] if axes else -1
+
+
+def affine_axis(node: Node) -> int | None:
+    """For a scale or shift by a constant, the axis of that constant, as `channel_axis` gives it."""
+    if node.op not in _AFFINE or not node.output.dtype.is_float:
+        return None
+    data, parameter = node.inputs[::-1] if node.inputs[0].is_constant else node.inputs
+    if not parameter.is_constant or data.elements != node.output.elements:
+        return None
+    return channel_axis(parameter, node.output.rank)
+
+
+def _may_join(
+    features: Features, quantised: dict[Tensor, DType], layer: Sequence[Node], reader: Node
+) -> bool:
+    """A DPU task can scale, shift, activate and quantise its result on the way out."""
+    main = layer[0]
+    op = main.op
+    if not reader.outputs or not reader.output.dtype.is_float:
+        return False
+    if not (op in _PRODUCTS or op in POOLS or op in _AFFINE or op == "ReduceMean"):
+        return False
+    if op == "Multiply" and op not in features.elementwise_ops and affine_axis(main) is None:
+        return reader.op == "FakeQuantize" and _is_gate(main)
+    if reader.op == "FakeQuantize":
+        return all(tensor.is_constant for tensor in reader.inputs[1:])
+    if not all(node.op in _AFFINE or node.op == "FakeQuantize" for node in layer[1:]):
+        return False
+    if is_rectifier(reader):
+        return reader.inputs[0] is layer[-1].output
+    if reader.op in features.lookup_activations:
+        return op not in POOLS and main.inputs[0] not in quantised
+    axis = affine_axis(reader)
+    if axis is None:
+        return False
+    if op in CONVOLUTIONS:
+        return axis in (-1, 1)
+    if op == "MatMul":
+        is_scale = reader.op == "Multiply" and axis == -1
+        return is_scale or (main.inputs[1].is_constant and axis in (-1, reader.output.rank - 1))
+    own_axis = affine_axis(main)
+    return own_axis is not None and (axis == own_axis or -1 in (axis, own_axis))
+
+
+def _is_gate(node: Node) -> bool:
+    """A product with one computed factor per channel, which the DPU takes as weights."""
+    smaller = min(node.inputs, key=lambda tensor: tensor.elements)
+    is_broadcast = smaller.elements < node.output.elements
+    return is_broadcast and channel_axis(smaller, node.output.rank) is not None

@@ -1,0 +1,110 @@
+"""Tracks which values are in CMX and which in DDR, and spills when CMX runs out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xpusim.compiler.npu.memory import Slot
+from xpusim.compiler.npu.operations import Value
+from xpusim.compiler.npu.queues import Queues
+from xpusim.compiler.npu.tiling import Share, Split
+
+Request = tuple[int, bool]  # Bytes on each tile, and whether a load fills them.
+
+
+@dataclass(slots=True)
+class Use:
+    stage: int
+    need: Split | None  # None where the value is read from DDR.
+    needs_halo: bool = False
+
+
+@dataclass(slots=True)
+class Resident:
+    slot: Slot
+    spread: Split
+    has_halo: bool
+    share: Share
+    layer: int
+
+    def serves(self, use: Use) -> bool:
+        if self.spread is Split.WHOLE:
+            return use.need is not None
+        return use.need is self.spread and (self.has_halo or not use.needs_halo)
+
+
+class Residence:
+    def __init__(self, queues: Queues, uses: dict[Value, list[Use]]) -> None:
+        """`uses` lists each value's uses from the last to the first."""
+        self._queues, self.uses = queues, uses
+        self.in_cmx: dict[Value, Resident] = {}
+        self.in_ddr: dict[Value, list[int]] = {}  # The steps that put it there.
+        self.spilled_bytes = 0
+        self.peak_ddr_bytes = 0
+        self._ddr_bytes: dict[Value, int] = {}
+        self._live_ddr_bytes = 0
+
+    def stored(self, value: Value, steps: Sequence[int], occupies: bool = True) -> None:
+        if occupies and value not in self.in_ddr and not value.is_result:
+            self._ddr_bytes[value] = value.size_bytes
+            self._live_ddr_bytes += value.size_bytes
+            self.peak_ddr_bytes = max(self.peak_ddr_bytes, self._live_ddr_bytes)
+            self.spilled_bytes += value.size_bytes
+        self.in_ddr.setdefault(value, []).extend(steps)
+
+    def to_ddr(self, value: Value) -> Sequence[int]:
+        """Store a value unless that was done, and return the steps to wait for."""
+        if value.producer is None:
+            return ()
+        if value not in self.in_ddr:
+            resident = self.in_cmx[value]
+            self.stored(value, [self._queues.store(resident.layer, resident.slot, resident.share)])
+        return self.in_ddr[value]
+
+    def settle(self, value: Value, stage: int) -> None:
+        """After a stage: store a value if a later use needs it in DDR; free it if none needs it."""
+        uses = self.uses.get(value, [])
+        while uses and uses[-1].stage <= stage:
+            uses.pop()
+        resident = self.in_cmx.get(value)
+        if resident is not None:
+            # Looking only at the next few keeps a value with very many readers cheap.
+            served = [resident.serves(use) for use in uses[-4:]]
+            if value.is_result or not all(served) or (len(uses) > len(served) and not any(served)):
+                self.to_ddr(value)
+            if not any(served):
+                self._queues.cmx.release(self.in_cmx.pop(value).slot)
+        if not uses:
+            self._live_ddr_bytes -= self._ddr_bytes.pop(value, 0)
+
+    def evict(self, value: Value) -> None:
+        self.to_ddr(value)
+        self._queues.cmx.release(self.in_cmx.pop(value).slot)
+
+    def allocate(self, requests: Sequence[Request], kept: Sequence[Value]) -> list[Slot] | None:
+        """Spill the values needed last until all fit. None if those `kept` are in the way."""
+        needed_bytes = sum(size_bytes for size_bytes, _ in requests)
+        while True:
+            if needed_bytes <= self._queues.cmx.free_bytes:
+                for prefetches in (True, False):
+                    if (slots := self._try(requests, prefetches)) is not None:
+                        return slots
+            others = [value for value in self.in_cmx if value not in kept]
+            if not others:
+                return None
+            self.evict(max(others, key=self._next_use))
+
+    def _next_use(self, value: Value) -> int:
+        uses = self.uses.get(value)
+        return uses[-1].stage if uses else 0
+
+    def _try(self, requests: Sequence[Request], prefetches: bool) -> list[Slot] | None:
+        cmx = self._queues.cmx
+        slots: list[Slot] = []
+        for size_bytes, is_load in requests:
+            slot = cmx.allocate(size_bytes, prefetches and is_load)
+            if slot is None:
+                for taken in slots:
+                    cmx.release(taken)
+                return None
+            slots.append(slot)
+        return slots

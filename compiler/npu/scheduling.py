@@ -1,0 +1,347 @@
+"""Turns planned stages into a program: loads, tasks and stores, with CMX addresses and barriers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from xpusim.compiler.npu.memory import Slot
+from xpusim.compiler.npu.operations import LAST_DPU_KIND, Kind, Operand, Operation, Value
+from xpusim.compiler.npu.queues import Queues
+from xpusim.compiler.npu.residence import Request, Residence, Resident, Use
+from xpusim.compiler.npu.strategy import Stage, can_broadcast, is_stored, need_of
+from xpusim.compiler.npu.tiling import Plan, Share, Split, Tiler, load_count
+from xpusim.sim.npu.costs import ceil_div
+from xpusim.sim.program import Program
+
+# How many stages before its own a load may start.
+PREFETCH_STAGES = 6
+
+
+@dataclass(frozen=True)
+class Schedule:
+    program: Program
+    peak_cmx_bytes: int
+    peak_ddr_bytes: int  # Of intermediate values.
+    spilled_bytes: int
+
+
+@dataclass(slots=True)
+class _Stream:
+    """The buffers through which the slices of one operand or result take turns."""
+
+    slots: list[Slot] = field(default_factory=list)
+    fills: int = 0
+    holds: tuple[int, int] | None = None
+
+    def advance(self) -> Slot:
+        self.fills += 1
+        return self.current
+
+    @property
+    def current(self) -> Slot:
+        return self.slots[max(self.fills - 1, 0) % len(self.slots)]
+
+
+def schedule(stages: list[Stage], tiler: Tiler, memory_share: float = 1.0) -> Schedule:
+    return _Scheduler(stages, tiler, memory_share).run()
+
+
+class _Scheduler:
+    def __init__(self, stages: list[Stage], tiler: Tiler, memory_share: float) -> None:
+        self._stages, self._tiler = stages, tiler
+        self._queues = Queues(tiler, memory_share)
+        uses: dict[Value, list[Use]] = {}
+        for number in reversed(range(len(stages))):
+            stage = stages[number]
+            for operation in stage.operations:
+                for index, value in enumerate(operation.inputs):
+                    if value.producer not in stage.operations:
+                        uses.setdefault(value, []).append(self._use(number, operation, index))
+        self._values = Residence(self._queues, uses)
+        self._homes: dict[Value, tuple[Value, Split]] = {}  # Parts written into a concatenation.
+        self._placed: set[Value] = set()  # Parts whose place in DDR is within a concatenation.
+        whole = {stage.operations[0]: stage for stage in stages if stage.is_whole}
+        for stage in stages:
+            if stage.operations[0].work.kind is Kind.CONCAT:
+                self._try_concat_in_cmx(stage.operations[0], whole)
+
+    def _use(self, number: int, operation: Operation, index: int) -> Use:
+        stage, work = self._stages[number], operation.work
+        if len(stage.operations) > 1:
+            operand = work.operands[index]
+            is_sliced = operand.by_rows or (operand.by_batch and work.batches > 1)
+            need = None if is_sliced else Split.WHOLE
+        else:
+            need = need_of(work, index, stage.plan)
+        has_neighbours = self._tiler.tiles > 1 and self._tiler.spec.writes_halos
+        return Use(number, need, index == 0 and work.halo > 0 and has_neighbours)
+
+    def _try_concat_in_cmx(self, concat: Operation, whole: dict[Operation, Stage]) -> None:
+        """If each part is made in one piece and for nothing else, it can be written in place."""
+        parts, result = concat.inputs, concat.output
+        uses = self._values.uses.get(result, [])
+        makers = [whole.get(part.producer) if part.producer else None for part in parts]
+        stages = [stage for stage in makers if stage and stage.plan]
+        if not concat.work.splits_channels or not len(stages) == len(parts) == len(set(parts)):
+            return
+        if any(len(part.readers) > 1 or part.is_result or part.changes_tiles for part in parts):
+            return
+        splits = {stage.plan.split for stage in stages if stage.plan} | {use.need for use in uses}
+        is_from_dpus = all(stage.operations[0].work.kind <= LAST_DPU_KIND for stage in stages)
+        if not uses or None in splits or not (is_from_dpus or splits == {Split.ROWS}):
+            return
+        spread = Split.ROWS if splits == {Split.ROWS} else Split.WHOLE
+        room_bytes = self._tiler.budget_bytes - self._share(result, spread).tile_bytes
+        if all(sum(s.tile_bytes for s in st.pieces[0].operands) <= room_bytes for st in stages):
+            for part in parts:
+                self._homes[part] = (result, spread)
+                del self._values.uses[part]
+
+    def _share(self, value: Value, spread: Split) -> Share:
+        tiles = 1 if spread is Split.WHOLE else self._tiler.tiles
+        return Share(ceil_div(value.size_bytes, tiles), value.size_bytes, tiles)
+
+    def run(self) -> Schedule:
+        queues, values, stages = self._queues, self._values, self._stages
+        if self._tiler.spec.fetches_descriptors and stages:
+            kinds = {operation.work.kind for stage in stages for operation in stage.operations}
+            queues.fetch_task_lists(with_shaves=Kind.KERNEL in kinds)
+        starts: list[int] = []
+        for number, stage in enumerate(stages):
+            if stage.plan is None:
+                self._run_in_ddr(stage.operations[0])
+            else:
+                starts.append(len(queues.builder.ranks))
+                if len(starts) > PREFETCH_STAGES:
+                    horizon = starts[-PREFETCH_STAGES - 1]
+                    queues.earliest_load = max(queues.earliest_load, horizon)
+                if number % 4 == 0:
+                    queues.cmx.forget_before(queues.earliest_load)
+                self._run_in_cmx(number, stage, stage.plan)
+            for operation in stage.operations:
+                for value in (operation.output, *operation.inputs):
+                    values.settle(value, number)
+        program = queues.builder.finish()
+        return Schedule(program, queues.cmx.peak_bytes, values.peak_ddr_bytes, values.spilled_bytes)
+
+    def _run_in_ddr(self, operation: Operation) -> None:
+        queues, values = self._queues, self._values
+        layer, work, output = operation.layer, operation.work, operation.output
+        if work.kind is Kind.CONCAT:
+            self._concatenate(operation)
+            return
+        waits = [step for value in operation.inputs for step in values.to_ddr(value)]
+        if work.kind is Kind.SLICE:
+            values.stored(output, waits, occupies=False)
+        elif work.kind is Kind.COPY:
+            values.stored(output, [queues.copy(layer, work.result_bytes, waits)])
+        else:
+            piece = self._tiler.piece(work, Split.WHOLE, 1, work.channels)
+            size_bytes = sum(operand.size_bytes for operand in work.operands) + work.result_bytes
+            working_us = work.fixed_us if work.kind is Kind.STREAMED else piece.time_us
+            duration_us = working_us + self._tiler.spec.dma.ddr_cmx.time_us(size_bytes)
+            values.stored(output, [queues.stream(layer, duration_us, size_bytes, waits)])
+
+    def _concatenate(self, concat: Operation) -> None:
+        values, steps = self._values, []
+        if concat.inputs[0] in self._homes:
+            return
+        for part in concat.inputs:
+            stored = values.to_ddr(part)
+            producer = part.producer.work.kind if part.producer else Kind.SLICE
+            if producer is Kind.SLICE or part in self._placed or part.is_result:
+                steps.append(self._queues.copy(concat.layer, part.size_bytes, stored))
+            else:
+                steps += stored
+                self._placed.add(part)
+        if len(steps) > 64:  # One step stands for them all, or each reader would wait for each.
+            steps = [self._queues.copy(concat.layer, 0, steps)]
+        values.stored(concat.output, steps)
+
+    def _run_in_cmx(self, number: int, stage: Stage, plan: Plan) -> None:
+        values = self._values
+        for _ in range(2):
+            streams, requests, kept = self._requests(number, stage, plan)
+            slots = values.allocate([request for _, request in requests], kept)
+            if slots is not None:
+                break
+            for value in dict.fromkeys(kept):  # The plan fits an empty CMX.
+                values.evict(value)
+        assert slots is not None
+        for (stream, _), slot in zip(requests, slots, strict=True):
+            stream.slots.append(slot)
+        self._emit(stage, plan, streams)
+
+        owned = set(slots)
+        for operation, piece, (*inputs, output) in zip(
+            stage.operations, stage.pieces, streams, strict=True
+        ):
+            for index, (value, stream) in enumerate(zip(operation.inputs, inputs, strict=True)):
+                is_new = stream.slots[0] in owned and value.producer not in stage.operations
+                if is_new and not value.is_constant and value not in values.in_cmx:
+                    need = self._use(number, operation, index).need
+                    if need is not None:
+                        share = piece.operands[index]
+                        values.in_cmx[value] = Resident(stream.current, need, True, share, 0)
+                        owned.remove(stream.current)
+            if stage.is_whole and output.current in owned:
+                owned.remove(output.current)
+                self._keep_result(operation, plan, piece.result, output.current)
+        for slot in slots:
+            if slot in owned:
+                self._queues.cmx.release(slot)
+
+    def _requests(
+        self, number: int, stage: Stage, plan: Plan
+    ) -> tuple[list[list[_Stream]], list[tuple[_Stream, Request]], list[Value]]:
+        """Per operation the streams of its operands and result; the slots that they still lack;
+        and the values that are used where they are."""
+        in_cmx = self._values.in_cmx
+        streams: list[list[_Stream]] = []
+        made: dict[Value, _Stream] = {}
+        firsts: list[tuple[_Stream, Request]] = []
+        seconds: list[tuple[_Stream, Request]] = []
+        kept: list[Value] = []
+        for operation, piece in zip(stage.operations, stage.pieces, strict=True):
+            work, output, own = operation.work, operation.output, []
+            parts = ceil_div(work.channels, plan.channels) if len(stage.operations) == 1 else 1
+            loads = []
+            for index, value in enumerate(operation.inputs):
+                stream = made.get(value) or _Stream()
+                own.append(stream)
+                if value in made:
+                    continue
+                if value in in_cmx and in_cmx[value].serves(self._use(number, operation, index)):
+                    stream.slots.append(in_cmx[value].slot)
+                    stream.holds = (0, 0)
+                    kept.append(value)
+                    continue
+                loads.append((stream, (piece.operands[index].tile_bytes, True)))
+                count = load_count(
+                    work.operands[index], work, plan.slices, parts, plan.channels_first
+                )
+                if count > 1 and plan.copies > 1:
+                    seconds.append(loads[-1])
+            firsts += reversed(loads)  # Weights first: they can be fetched the earliest.
+            stream = made[output] = _Stream()
+            streams.append([*own, stream])
+            size_bytes = piece.result.tile_bytes
+            if stage.is_whole:
+                home, spread = self._destination(operation, plan)
+                if home in in_cmx:
+                    stream.slots.append(in_cmx[home].slot)
+                    kept.append(home)
+                    continue
+                if home is not output or spread is not plan.split:
+                    size_bytes = self._share(home, spread).tile_bytes
+            elif (plan.copies if is_stored(output, stage.operations) else stage.abreast) > 1:
+                seconds.append((stream, (size_bytes, False)))
+            firsts.append((stream, (size_bytes, False)))
+        return streams, firsts + seconds, kept
+
+    def _destination(self, operation: Operation, plan: Plan) -> tuple[Value, Split]:
+        """The value whose buffer a whole operation writes, and how that lies on the tiles."""
+        output = operation.output
+        if output in self._homes:
+            is_spilled = self._homes[output][0] in self._values.in_ddr
+            return (output, plan.split) if is_spilled else self._homes[output]
+        needs = {use.need for use in self._values.uses.get(output, ())} - {None, plan.split}
+        if needs and not output.changes_tiles and can_broadcast(self._tiler, operation.work, plan):
+            return output, Split.WHOLE
+        return output, plan.split
+
+    def _keep_result(self, operation: Operation, plan: Plan, share: Share, slot: Slot) -> None:
+        values, output = self._values, operation.output
+        home, spread = self._destination(operation, plan)
+        if home is output and output in self._homes:  # The rest of the concatenation was spilled.
+            values.stored(
+                self._homes[output][0], [self._queues.store(operation.layer, slot, share)]
+            )
+            self._queues.cmx.release(slot)
+            return
+        has_halo = operation.work.kind <= LAST_DPU_KIND
+        if home is not output or spread is not plan.split:
+            share = self._share(home, spread)
+        values.in_cmx[home] = Resident(slot, spread, has_halo, share, operation.layer)
+        if output.changes_tiles and spread is not Split.WHOLE and self._tiler.tiles > 1:
+            values.evict(output)
+
+    def _emit(self, stage: Stage, plan: Plan, streams: list[list[_Stream]]) -> None:
+        queues, builder = self._queues, self._queues.builder
+        first_work = stage.operations[0].work
+        parts = ceil_div(first_work.channels, plan.channels)
+        if plan.channels_first:
+            cells = [(row, part) for part in range(parts) for row in range(plan.slices)]
+        else:
+            cells = [(row, part) for row in range(plan.slices) for part in range(parts)]
+        is_whole = stage.is_whole
+        results = [
+            builder.result(op.work.rows * op.work.width, op.work.channels)
+            for op in stage.operations
+        ]
+        stores = [
+            not is_whole and is_stored(op.output, stage.operations) for op in stage.operations
+        ]
+        for start in range(0, len(cells), stage.abreast):
+            made: dict[tuple[Value, int], Slot] = {}
+            for operation, piece, own, result, is_kept in zip(
+                stage.operations, stage.pieces, streams, results, stores, strict=True
+            ):
+                layer, work = operation.layer, operation.work
+                positions, channels = work.rows * work.width, work.channels
+                for row, part in cells[start : start + stage.abreast]:
+                    left, right = 0, channels
+                    if parts > 1:
+                        left, right = (
+                            part * plan.channels,
+                            min((part + 1) * plan.channels, channels),
+                        )
+                        piece = self._tiler.piece(work, plan.split, plan.slices, right - left)
+                    inputs = self._inputs(operation, plan, (row, part), piece.operands, own, made)
+                    output = own[-1].advance()
+                    if not (is_whole and output.writers):
+                        queues.renew(output)
+                    made[operation.output, row] = output
+                    queues.compute(layer, work, piece, inputs, output)
+                    top, bottom = (positions * edge // plan.slices for edge in (row, row + 1))
+                    builder.cover(result, top, bottom, left, right)
+                    if is_kept:
+                        step = queues.store(layer, output, piece.result)
+                        self._stored_slice(operation.output, step)
+
+    def _stored_slice(self, value: Value, step: int) -> None:
+        self._values.stored(value, [step])
+        # Stores end in order on each port, so readers need wait only for the last few.
+        self._values.in_ddr[value] = self._queues.cmx.latest(self._values.in_ddr[value])
+
+    def _inputs(
+        self,
+        operation: Operation,
+        plan: Plan,
+        cell: tuple[int, int],
+        shares: Sequence[Share],
+        streams: Sequence[_Stream],
+        made: dict[tuple[Value, int], Slot],
+    ) -> list[Slot]:
+        """The buffers that one piece reads, loaded unless they hold the right slice already."""
+        slots = []
+        for index in reversed(range(len(operation.inputs))):
+            value, stream = operation.inputs[index], streams[index]
+            slot = made.get((value, cell[0]))
+            if slot is None:
+                wanted = _slice_of(operation.work.operands[index], operation, plan, cell)
+                if stream.holds != wanted:
+                    stream.holds = wanted
+                    in_ddr = self._values.to_ddr(value)
+                    self._queues.load(operation.layer, stream.advance(), shares[index], in_ddr)
+                slot = stream.current
+            slots.append(slot)
+        return slots
+
+
+def _slice_of(
+    operand: Operand, operation: Operation, plan: Plan, cell: tuple[int, int]
+) -> tuple[int, int]:
+    row, part = cell
+    if not operand.by_rows:
+        row = row * operation.work.batches // plan.slices if operand.by_batch else 0
+    return row, part if operand.by_channels else 0

@@ -1,0 +1,281 @@
+"""Maps convolutions, pools, reductions and resizes to the DPU's sliding window."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xpusim.compiler.graph import Shape, Tensor
+from xpusim.compiler.layers import Layer
+from xpusim.compiler.npu.emitter import FLOAT_BITS, Emitter, bytes_for, constant_value, count
+from xpusim.compiler.npu.layouts import Order, extents, innermost, plain, significant
+from xpusim.compiler.npu.operations import Kind, Operand, Value, Work
+from xpusim.compiler.operators import TRANSPOSED_CONVOLUTIONS
+from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, align, ceil_div
+
+# Per output channel: the addresses of its weights, its scale and its bias.
+WEIGHT_TABLE_BYTES = 16
+MAX_DEPTH = 8192
+MAX_STRIDE = 8
+_IMAGE_CHANNELS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The geometry of a window's result, with all but the last spatial axis counted as rows."""
+
+    rows: int
+    width: int
+    taps: int = 1
+    stride: int = 1
+    halo: int = 0
+    batches: int = 1
+
+    @classmethod
+    def of(cls, result: Shape, kernel: Sequence[int], strides: Sequence[int]) -> "Window":
+        spatial = result[2:] or (1,)
+        rows, width = result[0] * math.prod(spatial[:-1]), spatial[-1]
+        if rows < GRID_SIDE and width >= GRID_SIDE**2:  # A line would leave the grid mostly idle.
+            rows, width = ceil_div(rows * width, GRID_SIDE), GRID_SIDE
+        return cls(rows, width, math.prod(kernel), strides[0], max(kernel[0] - strides[0], 0))
+
+    @classmethod
+    def of_positions(cls, positions: int, batches: int = 1) -> "Window":
+        rows = ceil_div(positions, GRID_SIDE)
+        return cls(rows * batches, ceil_div(positions, rows), batches=batches)
+
+
+def channels_last(rank: int) -> Order:
+    return innermost(plain(rank), 1) if rank > 1 else plain(rank)
+
+
+def convolve(
+    emitter: Emitter,
+    data: Value,
+    weights: Value | int,
+    window: Window,
+    depth: int,
+    channels: int,
+    bits: int,
+) -> Value:
+    """A dense convolution with computed weights, or with constant ones of so many bits."""
+    parts = ceil_div(depth, MAX_DEPTH)
+    padded = align(channels)
+    if isinstance(weights, int):
+        stored_depth = _IMAGE_CHANNELS if depth <= _IMAGE_CHANNELS else align(depth)
+        elements = window.batches * padded * stored_depth * window.taps
+        weights = constant_value(elements, weights, parts * padded * WEIGHT_TABLE_BYTES)
+    part_bits = bits if parts == 1 else FLOAT_BITS
+    positions = window.rows * window.width
+    operands = (
+        Operand(ceil_div(data.size_bytes, parts), by_channels=False),
+        Operand(ceil_div(weights.size_bytes, parts), by_rows=False),
+    )
+    work = Work(
+        *(Kind.CONVOLUTION, window.rows, window.width, padded, operands),
+        result_bytes=bytes_for(positions * padded, part_bits),
+        depth=ceil_div(depth, parts),
+        taps=window.taps,
+        stride=window.stride,
+        halo=window.halo,
+        batches=window.batches,
+        is_int8=data.bits <= 8 and weights.bits <= 8,
+        result_bits=part_bits,
+        splits_channels=True,
+    )
+    if parts == 1:
+        return emitter.emit(work, (data, weights))
+    total = None
+    for _ in range(parts):
+        inputs = [
+            slice_of(emitter, value, operand.size_bytes)
+            for value, operand in zip((data, weights), operands, strict=True)
+        ]
+        part = emitter.emit(work, inputs)
+        total = emitter.flat(Kind.ELEMENTWISE, (total, part), positions * padded) if total else part
+    assert total is not None
+    return total
+
+
+def slice_of(emitter: Emitter, value: Value, size_bytes: int) -> Value:
+    """Part of a value. It costs nothing by itself: whoever reads it loads it from DDR."""
+    if value.is_constant:
+        return Value(size_bytes, value.bits, is_constant=True)
+    work = Work(Kind.SLICE, 1, 1, 1, (), size_bytes, result_bits=value.bits)
+    return emitter.emit(work, (value,))
+
+
+def slide(
+    emitter: Emitter, data: Value, weights: Value | None, window: Window, channels: int, bits: int
+) -> Value:
+    """A window over each channel by itself."""
+    padded = align(channels)
+    inputs = (data, weights) if weights else (data,)
+    operands = [Operand(value.size_bytes, by_rows=value is data) for value in inputs]
+    work = Work(
+        *(Kind.DEPTHWISE, window.rows, window.width, padded, tuple(operands)),
+        result_bytes=bytes_for(window.rows * window.width * padded, bits),
+        taps=window.taps,
+        stride=window.stride,
+        halo=window.halo,
+        is_int8=data.bits <= 8,
+        result_bits=bits,
+        splits_channels=True,
+    )
+    return emitter.emit(work, inputs)
+
+
+def depthwise_weights(channels: int, taps: int, bits: int) -> Value:
+    return constant_value(align(channels) * align(taps), bits, align(channels) * WEIGHT_TABLE_BYTES)
+
+
+def weights_for(emitter: Emitter, weights: Tensor, order: Order | None = None) -> Value | int:
+    """What `convolve` takes as weights."""
+    if weights.is_constant:
+        return emitter.layers.stored(weights).bits
+    return emitter.take(weights, order)
+
+
+def map_convolution(emitter: Emitter, layer: Layer) -> None:
+    node, result = layer.main, layer.outputs[0]
+    data, filters = node.inputs[:2]
+    shape, order = extents(result), channels_last(result.rank)
+    groups = extents(filters)[0] if node.op.startswith("Group") else 1
+    depth, channels = extents(data)[1], shape[1]
+    sizes = extents(filters)[2 - len(shape) :]
+    strides, dilations = node.attrs["strides"], node.attrs["dilations"]
+    kernel = [(size - 1) * gap + 1 for size, gap in zip(sizes, dilations, strict=True)]
+    weights = weights_for(emitter, filters)
+    weight_bits = weights if isinstance(weights, int) else weights.bits
+    bits = emitter.bits(result)
+
+    if node.op in TRANSPOSED_CONVOLUTIONS:
+        # Zeros go between the input's elements, unless the kernel splits into one per phase.
+        if all(size > step and size % step == 0 for size, step in zip(sizes, strides, strict=True)):
+            kernel = [size // step for size, step in zip(kernel, strides, strict=True)]
+        strides = [1] * len(kernel)
+    window = Window.of(shape, kernel, strides)
+    if list(sizes) != kernel and node.op not in TRANSPOSED_CONVOLUTIONS:
+        window = _dilated(emitter, window, math.prod(sizes))
+
+    as_float = weight_bits > 8
+    if groups == 1 and kernel == list(strides) and strides[0] > MAX_STRIDE:
+        # Patches that do not overlap become the channels of a 1x1 convolution.
+        value = emitter.take(data, as_float=as_float)
+        value = emitter.flat(Kind.SHUFFLE, [value], count(data), value.bits)
+        depth, window = depth * window.taps, Window(window.rows, window.width)
+    else:
+        value = emitter.take(data, order, as_float)
+    if groups == depth == channels and groups > 1:
+        if isinstance(weights, int):
+            weights = depthwise_weights(channels, window.taps, weight_bits)
+        output = slide(emitter, value, weights, window, channels, bits)
+    else:
+        # Groups that fill whole channel groups run apart; others as one, with zeros between.
+        is_split = depth // groups % CHANNEL_GROUP == 0 and channels // groups % CHANNEL_GROUP == 0
+        depth //= groups if is_split else 1
+        output = convolve(emitter, value, weights, window, depth, channels, bits)
+    emitter.hold(result, output, order, is_fresh=True)
+
+
+def _dilated(emitter: Emitter, window: Window, taps: int) -> Window:
+    """The DPU has no dilation: the kernel is filled out with zeros, or run tap by tap."""
+    if window.taps > emitter.spec.max_kernel**2:
+        return Window(window.rows, window.width, 2 * taps, window.stride, window.halo)
+    # Weight sparsity lets it skip part of the zeros.
+    return Window(window.rows, window.width, (window.taps + taps) // 2, window.stride, window.halo)
+
+
+def map_pool(emitter: Emitter, layer: Layer) -> bool:
+    node, result = layer.main, layer.outputs[0]
+    graph = emitter.layers.graph
+    if any(t in graph.consumers or t in graph.output_tensors for t in layer.outputs[1:]):
+        return False  # Only a kernel gives the indices.
+    shape, order = extents(result), channels_last(result.rank)
+    window = Window.of(shape, node.attrs["kernel"], node.attrs["strides"])
+    value = emitter.take(node.inputs[0], order)
+    bits = value.bits if node.op == "MaxPool" and len(layer.nodes) == 1 else emitter.bits(result)
+    emitter.hold(result, slide(emitter, value, None, window, shape[1], bits), order, is_fresh=True)
+    return True
+
+
+def map_reduction(emitter: Emitter, layer: Layer) -> bool:
+    """A sum over the innermost axis is a convolution; other sums, means and extremes are pools."""
+    node, result = layer.main, layer.outputs[0]
+    data, axes = node.inputs[0], node.inputs[1].integers()
+    if not axes or not data.dtype.is_float or not data.rank:
+        return False
+    shape, order = extents(data), emitter.held(data).order
+    reduced = {axis % data.rank for axis in axes}
+    size = math.prod(shape[axis] for axis in reduced)
+    memory = significant(order, shape)
+    kept = [axis for axis in memory if axis not in reduced]
+    bits, outputs = emitter.bits(result), count(result)
+    inner = memory[-1] if memory else 0
+    if inner in reduced and node.op in ("ReduceSum", "ReduceMean") and size == shape[inner]:
+        window = Window.of_positions(outputs)
+        value = convolve(emitter, emitter.take(data), FLOAT_BITS, window, size, 1, bits)
+    else:
+        value = emitter.take(data, innermost(order, *kept[-1:]))
+        channels = shape[kept[-1]] if kept else 1
+        positions, side = outputs // channels, emitter.spec.max_kernel
+        # A window larger than the DPU's is taken in rounds.
+        while size > side * side:
+            taps = _round_taps(size, side)
+            size = ceil_div(size, taps)
+            window = _pool_window(positions * size, taps)
+            value = slide(emitter, value, None, window, channels, value.bits)
+        value = slide(emitter, value, None, _pool_window(positions, size), channels, bits)
+    if result.rank != data.rank:
+        left = [axis for axis in range(data.rank) if axis not in reduced]
+        order = tuple(left.index(axis) for axis in order if axis in left)
+    emitter.hold(result, value, order)
+    return True
+
+
+def _round_taps(size: int, max_kernel: int) -> int:
+    root = math.isqrt(size)
+    limit = min(max_kernel, MAX_STRIDE)
+    return next((side for side in range(limit, 1, -1) if root % side == 0), limit) ** 2
+
+
+def _pool_window(positions: int, taps: int) -> Window:
+    side = math.isqrt(positions)
+    if side * side != positions:
+        flat = Window.of_positions(positions)
+        return Window(flat.rows, flat.width, taps)
+    return Window(side, side, taps)
+
+
+def map_resize(emitter: Emitter, layer: Layer) -> bool:
+    """Whole-number enlargements; a kernel does the others."""
+    node, result = layer.main, layer.outputs[0]
+    data = node.inputs[0]
+    old, new = extents(data), extents(result)
+    if len(old) != 4 or old[:2] != new[:2] or new[2] % old[2] or new[3] % old[3]:
+        return False
+    order, is_nearest = channels_last(4), node.attrs["mode"] == "nearest"
+    if node.attrs["mode"] not in ("nearest", "linear", "linear_onnx"):
+        return False
+    value = emitter.take(data, order, as_float=not is_nearest)
+    channels, rows, bits = new[1], new[0] * new[2], value.bits
+    if not emitter.features.storage_elements:
+        for size_bytes in (new[3] // old[3] * value.size_bytes, bytes_for(count(result), bits)):
+            value = copy_in_ddr(emitter, value, size_bytes)
+        if not is_nearest:
+            weights = depthwise_weights(channels, 16, bits)
+            value = slide(emitter, value, weights, Window(rows, new[3], 16, 1, 3), channels, bits)
+    elif is_nearest:
+        value = convolve(emitter, value, bits, Window(rows, new[3]), channels, channels, bits)
+    else:
+        for window in (
+            Window(old[0] * old[2], new[3], taps=new[3] // old[3] + 1),
+            Window(rows, new[3], taps=new[2] // old[2] + 1, halo=2),
+        ):
+            value = convolve(emitter, value, bits, window, channels, channels, bits)
+    emitter.hold(result, value, order)
+    return True
+
+
+def copy_in_ddr(emitter: Emitter, value: Value, size_bytes: int, *also_read: Value) -> Value:
+    work = Work(Kind.COPY, 1, 1, 1, (), size_bytes, result_bits=value.bits)
+    return emitter.emit(work, (value, *also_read))

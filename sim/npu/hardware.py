@@ -1,0 +1,91 @@
+"""The NPU generations and processors, from validated data."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import PositiveFloat, PositiveInt, TypeAdapter
+
+from xpusim.sim.npu.costs import CompilerCosts, DmaCosts, DpuCosts, HostCosts, KernelCost
+
+DATA_FOLDER = Path(__file__).parent / "data"
+
+
+@dataclass(frozen=True, eq=False)
+class NpuSpec:
+    """Each tile has one DPU, some SHAVEs and its own CMX. The DMA ports serve all tiles."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    architecture: str
+    tiles: PositiveInt
+    latency_tiles: PositiveInt  # What each hint uses.
+    throughput_tiles: PositiveInt
+    throughput_requests: PositiveInt
+    clock_mhz: PositiveFloat
+    int8_macs_per_cycle: PositiveInt  # Per tile; half as many in fp16.
+    cmx_bytes: PositiveInt  # What a compiler may allocate on one tile.
+    shaves_per_tile: PositiveInt
+    shave_lanes: PositiveInt
+    dma_ports: PositiveInt
+    memory_gb_per_s: PositiveFloat
+    max_kernel: PositiveInt
+    elementwise_ops: frozenset[str]  # What the DPU can do with two tensors.
+    writes_halos: bool  # A DPU sends border rows to its neighbours; else it reads theirs.
+    fetches_descriptors: bool  # DMA brings each engine its task list.
+    has_gather_dma: bool
+
+    dpu_fp16: DpuCosts
+    dpu_int8: DpuCosts
+    kernels: Mapping[str, KernelCost]  # By operator; "default" for all others.
+    dma: DmaCosts
+    host: HostCosts
+    compiler: CompilerCosts
+    error_fraction: float | None = None
+
+    def kernel(self, op: str) -> KernelCost:
+        return self.kernels.get(op) or self.kernels["default"]
+
+
+@cache
+def _data(name: str) -> Any:
+    return yaml.load((DATA_FOLDER / name).read_bytes(), Loader=yaml.CSafeLoader)
+
+
+@cache
+def _adapter() -> TypeAdapter[NpuSpec]:
+    return TypeAdapter(NpuSpec)
+
+
+def architecture_facts() -> dict[str, dict[str, Any]]:
+    """What is known of each generation without any fit."""
+    return dict(_data("hardware.yaml")["architectures"])
+
+
+@cache
+def architecture_spec(architecture: str) -> NpuSpec:
+    facts = architecture_facts()[architecture]
+    fitted = _data("engine_costs.yaml")[architecture] | _data("system_costs.yaml")[architecture]
+    return _adapter().validate_python({"architecture": architecture, **facts, **fitted})
+
+
+@cache
+def npu_spec(architecture: str, platform: str = "", processor: str | None = None) -> NpuSpec:
+    """The NPU of a processor, or of a platform's usual one."""
+    spec = architecture_spec(architecture)
+    hardware = _data("hardware.yaml")
+    for row in hardware["processors"]:
+        if row["platform"] == platform and re.search(row["pattern"], processor or ""):
+            tiles = row.get("tiles", spec.tiles)
+            speed = row["tops"] / tiles / hardware["reference_tops_per_tile"][architecture]
+            return replace(
+                spec,
+                tiles=tiles,
+                clock_mhz=round(spec.clock_mhz * speed),
+                memory_gb_per_s=row.get("memory_gb_per_s", spec.memory_gb_per_s),
+            )
+    return spec
