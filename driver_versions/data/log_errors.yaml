@@ -7,8 +7,8 @@
   device: npu
   summary: Two operations end up with the same name after the compiler's own rewrites, and its
     location verifier stops. The model's names need not be at fault.
-  remedy: Update the driver and OpenVINO together. The check is off with
-    NPU_COMPILATION_MODE_PARAMS="verify-locations=off".
+  remedy: Update the driver and OpenVINO together. The bundled compilers ignore the option
+    verify-locations, so the check cannot be switched off there.
   failure:
     outcome: rejected
     message: Found {count} duplicated names after full verification

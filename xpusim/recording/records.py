@@ -1,10 +1,12 @@
 """The real compiler's answers beside our predictions, in a form that can be stored."""
 
+import contextlib
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from itertools import groupby, product
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, computed_field
 
@@ -14,6 +16,7 @@ from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.options import CompileOptions
 from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.numbering import minor_release
 from xpusim.driver_versions.releases import LATEST, all_openvinos
 from xpusim.driver_versions.targets import Target, resolve_target
@@ -49,6 +52,7 @@ class Entry(Data):
     """One model, platform and wheel."""
 
     model: str
+    sha256: str | None = None  # Of the model's file, without its weight files.
     platform: str
     wheel: str
     shape: dict[str, str] = Field(default_factory=dict)
@@ -78,6 +82,9 @@ class Record(Stored):
 
     def compared(self, hardware: str | Path | None = None) -> "Record":
         """The same answers beside today's predictions. It needs the models, not the compiler."""
+        for model, digest in dict.fromkeys((entry.model, entry.sha256) for entry in self.entries):
+            if digest and _sha256(model) not in (None, digest):
+                raise InputError(f"{model} has changed since it was recorded; record it again")
         entries = tuple(_with_predictions(self.entries, hardware))
         return self.model_copy(update={"entries": entries})
 
@@ -99,18 +106,20 @@ def record(
     timeout_s: float = DEFAULT_TIMEOUT_S,
 ) -> Record:
     """Run Intel's real compiler, by default the newest installed, on each NPU generation."""
-    sources = list(dict.fromkeys(map(str, expand_folders(_many(models)))))
+    digests = {source: _sha256(source) for source in map(str, expand_folders(_many(models)))}
     platforms = dict.fromkeys(npu_platform(p).name for p in _many(platform) or DEFAULT_PLATFORMS)
     options, shapes = CompileOptions.of(hint, config), shape_texts(shape)
     wheels = {found.wheel: found for found in map(find_installation, _many(openvino) or [LATEST])}
 
     unasked = Outcome(verdict=Verdict.UNKNOWN)
-    request = {"shape": shapes, "hint": options.hint, "config": dict(options.config)}
+    request: dict[str, Any] = {
+        "shape": shapes,
+        "hint": options.hint,
+        "config": dict(options.config),
+    }
     planned = [
-        Entry.model_validate(
-            {"model": source, "platform": name, "wheel": wheel, "real": unasked, **request}
-        )
-        for source, wheel, name in product(sources, wheels, platforms)
+        Entry(model=source, sha256=digest, platform=name, wheel=wheel, real=unasked, **request)
+        for (source, digest), wheel, name in product(digests.items(), wheels, platforms)
     ]
     # Predicting first finds a wrong shape or option before any long compilation.
     predicted = list(_with_predictions(planned, hardware))
@@ -124,7 +133,7 @@ def record(
 def _with_answers(
     entries: Iterable[Entry], wheels: Mapping[str, Installation], timeout_s: float
 ) -> Iterator[Entry]:
-    with ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         compilers = {
             wheel: stack.enter_context(RealCompiler(installation, timeout_s=timeout_s))
             for wheel, installation in wheels.items()
@@ -181,6 +190,15 @@ def _target(entry: Entry) -> Target:
     """A wheel that is not listed yet is compared with the newest that is."""
     openvino = entry.wheel if minor_release(entry.wheel) in all_openvinos() else LATEST
     return resolve_target(entry.platform, LATEST, openvino, "bundled")
+
+
+def _sha256(model: str) -> str | None:
+    """None for a built-in graph, and for what is not a readable file: reading reports that."""
+    with contextlib.suppress(OSError):
+        if Path(model).is_file():
+            with Path(model).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
 
 
 def _many(values: str | Path | Iterable[str | Path]) -> list[str]:
