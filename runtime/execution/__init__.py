@@ -1,0 +1,1 @@
+"""Computes what a compiled graph gives, in the arithmetic of its device."""

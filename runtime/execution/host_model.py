@@ -1,0 +1,106 @@
+"""Rebuilds some of our nodes as an OpenVINO model that computes in fp32."""
+
+import importlib
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.toolkit import ov
+from xpusim.compiler.frontend.weights import openvino_type
+from xpusim.compiler.graph import Node, Tensor
+from xpusim.runtime.execution.storage import unpacked
+
+_DIVISIONS = frozenset({"Divide", "FloorMod", "Mod"})
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Nodes to run as one kernel, with the types of the arrays that go in and come out."""
+
+    nodes: Sequence[Node]
+    inputs: Mapping[Tensor, DType]
+    constants: Mapping[Tensor, Array]
+    outputs: Mapping[Tensor, DType]
+    float_type: DType = DType.F32  # Inside the kernel.
+
+    def signature(self) -> Hashable:
+        """Equal for recipes that one kernel can serve."""
+        produced = [tensor for node in self.nodes for tensor in node.outputs]
+        tensors = [*self.inputs, *self.constants, *produced]
+        place = {tensor: index for index, tensor in enumerate(tensors)}
+        return (
+            tuple((t.dtype, t.shape, t.has_rank) for t in tensors),
+            tuple(
+                (node.op, node.opset, repr(node.attrs), *(place[t] for t in node.inputs))
+                for node in self.nodes
+            ),
+            tuple((values.dtype, values.tobytes()) for values in self.constants.values()),
+            tuple(self.inputs.values()),
+            tuple(self.outputs.values()),
+        )
+
+    def computed_as(self, tensor: Tensor) -> DType:
+        return self.float_type if tensor.dtype.is_float else unpacked(tensor.dtype)
+
+
+def host_model(recipe: Recipe) -> Any:
+    parameters = [
+        ov.op.Parameter(openvino_type(dtype), _partial_shape(tensor))
+        for tensor, dtype in recipe.inputs.items()
+    ]
+    ports = {
+        tensor: _converted(parameter.output(0), recipe.computed_as(tensor))
+        for tensor, parameter in zip(recipe.inputs, parameters, strict=True)
+    }
+    for tensor, values in recipe.constants.items():
+        dtype = recipe.computed_as(tensor)
+        wide = values if dtype is DType.STRING else np.array(values, dtype.numpy, order="C")
+        ports[tensor] = ov.op.Constant(wide).output(0)
+    for node in recipe.nodes:
+        results = _rebuilt(node, [ports[tensor] for tensor in node.inputs])
+        for tensor, result in zip(node.outputs, results, strict=True):
+            ports[tensor] = _converted(result, recipe.computed_as(tensor))
+    results = [_converted(ports[tensor], dtype) for tensor, dtype in recipe.outputs.items()]
+    return ov.Model([ov.op.Result(result) for result in results], parameters)
+
+
+def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
+    dtype = node.output.dtype
+    if node.op in ("Convert", "ConvertLike"):
+        # A device has one float type, so a conversion between the usual ones does nothing.
+        is_usual_float = dtype.is_float and dtype.is_native
+        return [operands[0] if is_usual_float else _converted(operands[0], dtype)]
+    if node.op in _DIVISIONS and dtype.is_integer:
+        operands[1] = _nonzero(operands[1])
+    if not node.opset:
+        raise RuntimeError("it is internal to OpenVINO, which has no public way to run it")
+    results: Sequence[Any] = (
+        _factory(node.opset).create(node.op, operands, dict(node.attrs)).outputs()
+    )
+    return results
+
+
+def _nonzero(divisor: Any) -> Any:
+    """An integer division by zero has no defined result, and would kill the process."""
+    zero = ov.op.Constant(divisor.get_element_type(), ov.Shape([]), [0])
+    ones = ov.opset1.convert(ov.opset1.equal(divisor, zero), divisor.get_element_type())
+    return ov.opset1.add(divisor, ones).output(0)
+
+
+@cache
+def _factory(opset: int) -> Any:
+    return importlib.import_module("openvino.utils.node_factory").NodeFactory(f"opset{opset}")
+
+
+def _converted(port: Any, dtype: DType) -> Any:
+    if port.get_element_type() == openvino_type(dtype):
+        return port
+    return _factory(1).create("Convert", [port], {"destination_type": dtype.value}).output(0)
+
+
+def _partial_shape(tensor: Tensor) -> Any:
+    return ov.PartialShape(list(tensor.shape)) if tensor.has_rank else ov.PartialShape.dynamic()

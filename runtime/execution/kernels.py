@@ -1,0 +1,123 @@
+"""Host kernels: OpenVINO's CPU plugin for heavy work, and its reference code for the rest.
+
+The plugin takes some 15 ms to compile anything, holds integers in 32 bits and divides them as
+floats. The reference code is exact and starts at once, but is slow and lacks some operators.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, core, ov
+from xpusim.runtime.execution.host_model import Recipe, host_model
+
+_PLAIN_FP32 = {
+    "INFERENCE_PRECISION_HINT": "f32",  # Some processors would get bf16 or fp16.
+    "LP_TRANSFORMS_MODE": False,  # The host's int8 products saturate on some processors.
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+    "NUM_STREAMS": 0,  # Run on the caller's thread, not on two more for each kernel.
+    "ENABLE_CPU_PINNING": False,
+}
+_MOST_SHARED_KERNELS = 512
+
+Compute = Callable[[Sequence[Array]], list[Array]]
+
+
+def _tensor_over(values: Array) -> Any:
+    if values.dtype.kind in "US" or not values.size:
+        return ov.Tensor(values)
+    # OpenVINO shares only memory that it may write, though it never writes to an input.
+    return ov.Tensor(np.require(values, requirements="CWA"), shared_memory=True)
+
+
+def _array_from(tensor: Any) -> Array:
+    is_text = tensor.element_type == ov.Type.string
+    return np.array(tensor.str_data if is_text else tensor.data)
+
+
+class _Reference:
+    def __init__(self, recipe: Recipe) -> None:
+        self._model = host_model(recipe)
+        self._results = [
+            (port.get_element_type(), port.get_shape() if port.partial_shape.is_static else [0])
+            for port in self._model.outputs
+        ]
+        self._lock = threading.Lock()
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        results = ov.TensorVector([ov.Tensor(dtype, shape) for dtype, shape in self._results])
+        operands = ov.TensorVector([_tensor_over(values) for values in inputs])
+        with self._lock:
+            if not self._model.evaluate(results, operands):
+                raise RuntimeError("OpenVINO has no reference code for it")
+        return [_array_from(result) for result in results]
+
+
+class _Compiled:
+    def __init__(self, recipe: Recipe) -> None:
+        self._compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
+        self._request = self._compiled.create_infer_request()
+        self._results = [
+            (tuple(port.get_shape()), dtype.numpy)
+            if port.partial_shape.is_static and dtype is not DType.STRING
+            else None
+            for port, dtype in zip(self._compiled.outputs, recipe.outputs.values(), strict=True)
+        ]
+        self._lock = threading.Lock()
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        with self._lock:
+            request = self._request
+            for index, values in enumerate(inputs):
+                request.set_input_tensor(index, _tensor_over(values))
+            results = [result and np.empty(*result) for result in self._results]
+            for index, result in enumerate(results):
+                if result is not None:
+                    request.set_output_tensor(index, _tensor_over(result))
+            request.infer(share_outputs=True)
+            return [
+                _array_from(request.get_output_tensor(index)) if result is None else result
+                for index, result in enumerate(results)
+            ]
+
+
+class Kernel:
+    """Built on first use. If the preferred way cannot run the nodes, the other one does."""
+
+    def __init__(self, recipe: Recipe, prefer_reference: bool) -> None:
+        self._recipe = recipe
+        self._ways = (_Reference, _Compiled) if prefer_reference else (_Compiled, _Reference)
+        self._compute: Compute | None = None
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        if self._compute is not None:
+            return self._compute(inputs)
+        errors = []
+        for way in self._ways:
+            try:
+                compute = way(self._recipe)
+                results = compute(inputs)
+            except OPENVINO_ERRORS as error:
+                errors.append(error)
+            else:
+                self._compute = compute
+                return results
+        raise errors[self._ways.index(_Compiled)]
+
+
+_shared: OrderedDict[Hashable, Kernel] = OrderedDict()
+_shared_lock = threading.Lock()
+
+
+def shared_kernel(recipe: Recipe, prefer_reference: bool) -> Kernel:
+    """One kernel for all the layers that are alike, such as those of a transformer's blocks."""
+    key = recipe.signature(), prefer_reference
+    with _shared_lock:
+        kernel = _shared[key] = _shared.pop(key, None) or Kernel(recipe, prefer_reference)
+        if len(_shared) > _MOST_SHARED_KERNELS:
+            _shared.popitem(last=False)
+    return kernel

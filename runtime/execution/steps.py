@@ -1,0 +1,109 @@
+"""Chooses how the host computes one layer."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, error_text
+from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.operators import CONVOLUTIONS, RANDOM, RECURRENT, VIEWS, multiply_adds
+from xpusim.driver_versions.errors import XpusimError
+from xpusim.runtime.execution.host_model import Recipe
+from xpusim.runtime.execution.kernels import Compute, Kernel, shared_kernel
+from xpusim.runtime.execution.storage import rounded
+
+# Up to this many elements and multiply-adds, the reference code is as quick as a compiled kernel.
+MOST_REFERENCE_WORK = 4096
+# What runs only once may take as long as compiling would.
+_MOST_FOLDING_WORK = 2**22
+
+# Their reference code copies whole blocks, of any type.
+_BLOCK_COPIES = VIEWS | {"Concat", "Gather", "Split", "VariadicSplit"}
+# The plugin packs their weights for its kernels, and would do so on every run for an input.
+_PACK_WEIGHTS = CONVOLUTIONS | RECURRENT
+
+
+class ExecutionError(XpusimError):
+    """A layer could not be computed on these inputs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`compute` takes the arrays of `inputs`, followed by `weights`, and gives `outputs`."""
+
+    main: Node
+    compute: Compute
+    inputs: Sequence[Tensor]
+    outputs: Collection[Tensor]
+    weights: Sequence[Array] = ()
+
+    def run(self, values: Mapping[Tensor, Array]) -> dict[Tensor, Array]:
+        operands = [values[tensor] for tensor in self.inputs]
+        try:
+            results = self.compute([*operands, *self.weights])
+        except OPENVINO_ERRORS as error:
+            shapes = ", ".join(str(list(operand.shape)) for operand in operands)
+            raise ExecutionError(
+                f"cannot compute {self.main.origin} ({self.main.op}) on inputs of shape "
+                f"{shapes or '[]'}: {error_text(error)}"
+            ) from error
+        return dict(zip(self.outputs, results, strict=True))
+
+
+def make_step(
+    nodes: Sequence[Node],
+    inputs: Mapping[Tensor, DType],
+    constants: Mapping[Tensor, Array],
+    outputs: Mapping[Tensor, DType],
+) -> Step:
+    """A step from run-time inputs and constants to outputs, each held in the given type."""
+    main = nodes[0]
+    if len(nodes) == 1 and main.inputs and main.inputs[0] in inputs:
+        shape, dtype, data = main.output.shape, next(iter(outputs.values())), main.inputs[:1]
+        if main.op in VIEWS and main.output.is_static:
+            return Step(main, lambda x: [rounded(x[0].reshape(shape), dtype)], data, outputs)
+        if main.op == "ShapeOf":
+            return Step(main, lambda x: [np.array(x[0].shape, dtype.numpy)], data, outputs)
+
+    is_copy = all(node.op in _BLOCK_COPIES for node in nodes)
+    prefer_reference = is_copy or _needs_reference(nodes) or _is_light(nodes)
+    is_private = any(node.op in _PACK_WEIGHTS or node.op in RANDOM for node in nodes)
+    weights = {
+        tensor: values
+        for tensor, values in constants.items()
+        if not is_private and values.size >= 256
+    }
+    recipe = Recipe(
+        nodes,
+        {**inputs, **{tensor: _dtype_of(values) for tensor, values in weights.items()}},
+        {tensor: values for tensor, values in constants.items() if tensor not in weights},
+        outputs,
+        DType.F16 if is_copy and set(outputs.values()) == {DType.F16} else DType.F32,
+    )
+    kernel = (Kernel if is_private else shared_kernel)(recipe, prefer_reference)
+    return Step(main, kernel, tuple(inputs), outputs, tuple(weights.values()))
+
+
+def _dtype_of(values: Array) -> DType:
+    if values.dtype.kind in "US":
+        return DType.STRING
+    return next(dtype for dtype in DType if dtype.is_native and dtype.numpy == values.dtype)
+
+
+def _needs_reference(nodes: Sequence[Node]) -> bool:
+    """Whether the plugin would be inexact: in integer arithmetic, or rounding to a rare type."""
+    return any(
+        not any(tensor.dtype.is_float for tensor in (*node.inputs, *node.outputs))
+        or (node.op == "Convert" and not node.output.dtype.is_native)
+        for node in nodes
+    )
+
+
+def _is_light(nodes: Sequence[Node]) -> bool:
+    tensors = [tensor for node in nodes for tensor in (*node.inputs, *node.outputs)]
+    if not all(tensor.is_bounded for tensor in tensors):
+        return False
+    work = max(tensor.elements for tensor in tensors) + sum(map(multiply_adds, nodes))
+    return work <= (_MOST_FOLDING_WORK if nodes[0].is_constant else MOST_REFERENCE_WORK)
