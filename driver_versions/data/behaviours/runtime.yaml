@@ -1,0 +1,208 @@
+# Changes in the NPU driver's services, OpenVINO's NPU plugin and its AUTO device.
+- name: npu_pci_info_property
+  kind: runtime
+  device: npu
+  summary: The NPU has the read-only property DEVICE_PCI_INFO.
+  spans:
+    - openvino: "2024.2.."
+      basis: source
+      source: https://github.com/openvinotoolkit/openvino/pull/24111; the name is absent from the 2024.1.0 wheel and present in 2024.2.0
+
+- name: npu_pci_address_missing
+  kind: runtime
+  device: npu
+  summary: >-
+    The driver does not give its PCI address, so OpenVINO puts the product's device id in the
+    `device` field of DEVICE_PCI_INFO.
+  spans:
+    - driver: ..1.2.0
+      params: {answer: error}
+      basis: source
+      source: intel/linux-npu-driver, where getPciProperties first appears in v1.5.0
+    - driver: ..2381
+      params: {answer: zeros}
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/24111; the builds that predate it
+
+- name: gpu_pci_info_property
+  kind: runtime
+  device: gpu
+  summary: The GPU has the read-only property DEVICE_PCI_INFO.
+  spans:
+    - openvino: "2025.3.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/31410, by its date
+
+- name: npu_ports_keep_model_names
+  kind: runtime
+  device: npu
+  summary: >-
+    A compiled model takes its ports from the untouched model, so the compiler's names for its
+    outputs do not leak into them.
+  spans:
+    - openvino: "2024.2.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/24124, by its date
+
+- name: npu_batch_mode_property
+  kind: runtime
+  device: npu
+  summary: >-
+    NPU_BATCH_MODE exists. By default a batch on axis 0 of every port is compiled for one sample
+    and run as concurrent command lists, if the driver has graph extension 1.6.
+  spans:
+    - openvino: "2024.2.."
+      basis: source
+      source: https://github.com/openvinotoolkit/openvino/pull/23915; the name is absent from the 2024.1.0 wheel and present in 2024.2.0
+
+- name: npu_plugin_batching_refuses_other_shapes
+  kind: runtime
+  device: npu
+  summary: >-
+    With NPU_BATCH_MODE=PLUGIN a model whose ports share no batch on axis 0 is refused. Later
+    releases hand it to the compiler unchanged.
+  spans:
+    - openvino: 2024.2..2025.2
+      basis: inferred
+      source: openvinotoolkit/npu_compiler npu_ud_2024_44_rc1, src/vpux_compiler/src/compiler.cpp; the last release is inferred
+
+- name: npu_plugin_batching_dynamic_batch
+  kind: runtime
+  device: npu
+  summary: Plugin batching also takes a model whose only dynamic dimension is the batch.
+  spans:
+    - openvino: "2025.3.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/30923, by its date
+
+- name: npu_plugin_batching_uses_throughput
+  kind: runtime
+  device: npu
+  summary: A model that the plugin batches is compiled with the THROUGHPUT hint, unless one is given.
+  spans:
+    - openvino: "2026.0.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/32669, by its date
+
+- name: npu_backend_compilation_params_property
+  kind: runtime
+  device: npu
+  summary: NPU_BACKEND_COMPILATION_PARAMS can be read as a property, and not only passed on.
+  spans:
+    - openvino: "2024.2.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/24136, by its date
+
+- name: auto_dynamic_models_follow_priorities
+  kind: runtime
+  device: any
+  summary: AUTO follows its priority list for a model with dynamic inputs; before, it took the CPU.
+  spans:
+    - openvino: "2024.2.."
+      basis: source
+      source: https://github.com/openvinotoolkit/openvino/pull/23974
+
+- name: auto_compiles_gpu_on_performance_cores
+  kind: runtime
+  device: any
+  summary: >-
+    While the CPU serves AUTO's first requests, the GPU compiles at high priority with a thread for
+    each performance core; before, on half the logical cores.
+  spans:
+    - openvino: "2024.2.."
+      basis: source
+      source: https://github.com/openvinotoolkit/openvino/pull/23974
+
+- name: auto_skips_cpu_help_when_cached
+  kind: runtime
+  device: any
+  summary: AUTO does not start on the CPU if the cache directory has a blob for the chosen device.
+  spans:
+    - openvino: "2024.2.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/24618, by its date
+
+- name: auto_adjusts_output_shapes
+  kind: runtime
+  device: any
+  summary: >-
+    AUTO fits an output tensor to the device that serves the request. Before, the CPU refused the
+    tensor that a GPU had sized at the upper bound of a non-maximum suppression.
+  spans:
+    - openvino: "2024.2.."
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/pull/23827, by its date
+
+- name: npu_driver_blob_cache
+  kind: runtime
+  device: npu
+  summary: The driver keeps what it compiles, so compiling the same model again only loads it.
+  spans:
+    - driver: 1.5.0..
+      basis: source
+      source: intel/linux-npu-driver v1.5.0
+    - driver: 2196..
+      basis: inferred
+      source: the Windows builds with a compiler of 2024 or later
+
+- name: blob_versions_written
+  kind: runtime
+  device: npu
+  summary: The versions of the file format and the firmware interface that a compiler's blobs need.
+  spans:
+    - compiler: ..PV2.2023
+      architectures: ["3720"]
+      params: {mapped_inference: "6.2"}
+      basis: inferred
+      source: the firmware headers of intel/linux-npu-driver v1.1.0
+    - compiler: UD2024.08
+      architectures: ["3720"]
+      params: {elf_abi: "1.0", mapped_inference: "7.0"}
+      basis: inferred
+      source: openvinotoolkit/npu_compiler mtl_npu_ud_2024_08_rc4, and the loader of intel/linux-npu-driver v1.2.0
+    - compiler: UD2024.24..
+      architectures: ["3720"]
+      params: {elf_abi: "1.2", mapped_inference: "7.0"}
+      basis: inferred
+      source: openvinotoolkit/npu_compiler npu_ud_2024_24_rc3; driver 2565 is said to load the blobs of OpenVINO 2026
+    - architectures: ["4000"]
+      params: {elf_abi: "1.2", mapped_inference: "11.4"}
+      basis: source
+      source: openvinotoolkit/npu_compiler, NPU40XX/dialect/config/constraints_initializer.cpp
+
+- name: blob_versions_accepted
+  kind: runtime
+  device: npu
+  summary: >-
+    The driver loads a blob whose major versions equal these and whose minor versions are no newer.
+    Where none are given, it loads every listed compiler's blobs for its architecture.
+  remedy: Compile the model again with the installed driver.
+  spans:
+    - driver: [..2016, ..1.1.0]
+      architectures: ["3720"]
+      params: {mapped_inference: "6.2"}
+      basis: inferred
+      source: the firmware headers of intel/linux-npu-driver v1.1.0
+    - driver: [..2381, ..1.2.0]
+      architectures: ["3720"]
+      params: {elf_abi: "1.0", mapped_inference: "7.0"}
+      basis: inferred
+      source: the loader and firmware headers of intel/linux-npu-driver v1.2.0
+    - driver: [..2565, ..1.5.1]
+      architectures: ["3720"]
+      params: {elf_abi: "1.2", mapped_inference: "7.0"}
+      basis: inferred
+      source: the loader and firmware headers of intel/linux-npu-driver v1.5.0
+    - architectures: ["3720"]
+      params: {elf_abi: "1.3", mapped_inference: "7.0"}
+      basis: inferred
+      source: the loader and firmware headers of intel/linux-npu-driver v1.6.0 and later
+
+- name: npu_long_driver_version
+  kind: runtime
+  device: npu
+  summary: NPU_DRIVER_VERSION joins the last two fields of a Windows build, as in 1004239.
+  spans:
+    - driver: 4239..
+      basis: reported
+      source: https://github.com/justADeni/intel-npu-llm/pull/4; which build began it is not known

@@ -1,0 +1,163 @@
+"""The compiler inside the driver: a model or a blob in, something to execute out."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.executable import Executable
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.runtime.driver.arguments import Argument, arguments_of
+from xpusim.runtime.driver.batching import model_to_split
+from xpusim.runtime.driver.blobs import Origin, check_loadable, read_blob, write_blob
+from xpusim.runtime.driver.memory import Bytes
+from xpusim.runtime.driver.results import BuildError, CompilerCrashError, Result
+from xpusim.runtime.driver.serialised import BuildFlags, read_serialized_ir, serialize_ir
+
+Source = Model | Bytes
+
+BATCH_MODES = ("AUTO", "PLUGIN", "COMPILER")
+
+_REMEMBERED_MODELS = 4
+_UNSET = ("", "-1", "UNDEFINED")  # How OpenVINO writes a property that was left to the compiler.
+_NAMED_RESULT = re.compile(r"ZE_RESULT_(ERROR_\w+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Compilation:
+    model: Model
+    origin: Origin
+    arguments: tuple[Argument, ...]
+    assessment: Assessment
+    executable: Executable
+    options: CompileOptions
+    is_batch_split: bool
+    is_imported: bool
+
+    def blob(self, *, keep_weights: bool) -> bytes:
+        return write_blob(self.origin, serialize_ir(self.model, keep_weights=keep_weights))
+
+
+class DriverCompiler:
+    """Compiles for one target, and raises what that target's driver would."""
+
+    def __init__(self, target: Target, hardware: Path | None) -> None:
+        self._target, self._hardware = target, hardware
+        self._remembered = lru_cache(_REMEMBERED_MODELS)(Compiler)
+        is_gpu = target.platform.device == "gpu"
+        self._refusal = (
+            Result.ERROR_MODULE_BUILD_FAILURE if is_gpu else Result.ERROR_INVALID_ARGUMENT
+        )
+
+    def compile(self, source: Source, build_flags: str, profiling: bool) -> Compilation:
+        with _as_build_error(self._refusal):
+            model, compiler_of = self._opened(source)
+            origin = Origin.of(model.name, self._target, build_flags, profiling)
+            return self._build(model, compiler_of, origin, self._target, is_import=False)
+
+    def load(self, blob: Bytes) -> Compilation:
+        """A blob keeps the schedule of the compiler that made it, whichever driver loads it."""
+        origin, serialised_ir = read_blob(blob)
+        check_loadable(origin, self._target)
+        try:
+            maker = resolve_target(origin.platform, origin.driver, origin.openvino, origin.compiler)
+            maker = replace(maker, platform=self._target.platform, processor=self._target.processor)
+        except InputError:  # A release from someone's own file.
+            maker = self._target
+        with _as_build_error(Result.ERROR_INVALID_NATIVE_BINARY):
+            model = read_serialized_ir(serialised_ir, origin.model)
+            return self._build(model, Compiler, origin, maker, is_import=True)
+
+    def supported_layers(self, source: Source, build_flags: str) -> list[str]:
+        """All but the nodes that some rule blames for a refusal."""
+        with _as_build_error(self._refusal):
+            model, compiler_of = self._opened(source)
+            options = self._options(BuildFlags.parse(build_flags))
+            diagnostics = compiler_of(model).assess(self._target, options).diagnostics
+            operations = model.reopen().native.get_ordered_ops()
+        refusals = [d for d in diagnostics if d.outcome in (Verdict.REJECTED, Verdict.CRASHES)]
+        blamed = {name for diagnostic in refusals for name in diagnostic.nodes}
+        if model.format == "onnx":
+            return [name for name in model.user_ops if name not in blamed]
+        names = (operation.get_friendly_name() for operation in operations)
+        return [name for name in names if name not in blamed]
+
+    def _opened(self, source: Source) -> tuple[Model, Callable[[Model], Compiler]]:
+        if isinstance(source, Model):
+            return source, self._remembered
+        if not isinstance(source, Bytes):
+            raise InputError(f"expected a Model or serialised IR, not {type(source).__name__}")
+        return read_serialized_ir(source), Compiler
+
+    def _options(self, flags: BuildFlags) -> CompileOptions:
+        config = {key: value for key, value in flags.config.items() if value not in _UNSET}
+        config.pop("NPU_BATCH_MODE", None)
+        return CompileOptions.of(config=config, hardware=self._hardware)
+
+    def _build(
+        self,
+        model: Model,
+        compiler_of: Callable[[Model], Compiler],
+        origin: Origin,
+        target: Target,
+        *,
+        is_import: bool,
+    ) -> Compilation:
+        flags = BuildFlags.parse(origin.build_flags)
+        options = self._options(flags)
+        mode = flags.config.get("NPU_BATCH_MODE", "COMPILER").upper()
+        if mode not in BATCH_MODES:
+            raise unknown_name("NPU_BATCH_MODE", mode, BATCH_MODES)
+        single = model_to_split(model, mode, target.behaviours)
+        attempts = [(compiler_of(model), options)]
+        if single is not None:
+            has_hint = flags.config.get("PERFORMANCE_HINT", "") not in _UNSET
+            overlaps = "npu_plugin_batching_uses_throughput" in target.behaviours and not has_hint
+            split = Compiler(single), replace(options, hint="throughput") if overlaps else options
+            attempts = [split] if mode == "PLUGIN" else [split, *attempts]
+        for compiler, options in attempts:
+            assessment = compiler.assess(target, options)
+            if assessment.verdict is not Verdict.REJECTED:
+                break
+        if not is_import:
+            self._raise_refusal(assessment, model)
+        executable = compiler.build(target, options)
+        arguments = arguments_of(
+            model.source, executable.layers.graph, flags.input_types, flags.output_types
+        )
+        is_split = compiler.model is not model
+        return Compilation(
+            model, origin, arguments, assessment, executable, options, is_split, is_import
+        )
+
+    def _raise_refusal(self, assessment: Assessment, model: Model) -> None:
+        first = assessment.first
+        if first is None or assessment.verdict not in (Verdict.REJECTED, Verdict.CRASHES):
+            return
+        place = f" at {first.node}" if first.node else ""
+        remedy = f" Remedy: {first.remedy}" if first.remedy else ""
+        story = (
+            f"{model.name}{place}: {first.message} "
+            f"[{first.rule}, {first.basis}; {self._target}]{remedy}"
+        )
+        if assessment.verdict is Verdict.CRASHES:
+            reason = f"the compiler crashes on {story}"
+            raise CompilerCrashError(Result.ERROR_UNKNOWN, reason, model.name, assessment)
+        named = _NAMED_RESULT.search(first.message)
+        result = Result.__members__.get(named[1] if named else "", self._refusal)
+        raise BuildError(result, f"cannot compile {story}", model.name, assessment)
+
+
+@contextmanager
+def _as_build_error(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise BuildError(result, str(error)) from error

@@ -1,0 +1,179 @@
+"""Drivers and their devices."""
+
+import hashlib
+import weakref
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from xpusim.compiler.executable import Executable
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.numbering import dotted_numbers
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.runtime.driver.compilation import Compilation, DriverCompiler
+from xpusim.runtime.driver.context import Context
+from xpusim.runtime.driver.faults import Faults
+from xpusim.runtime.driver.properties import (
+    DeviceProperties,
+    GraphProperties,
+    PciAddress,
+    device_properties,
+    graph_properties,
+)
+from xpusim.runtime.driver.results import Result, ZeError
+from xpusim.runtime.simulation import Clock, Engine
+
+GRAPH_EXTENSION = "ZE_extension_graph"
+PROFILING_EXTENSION = "ZE_extension_profiling_data"
+QUEUE_EXTENSION = "ZE_extension_command_queue_npu"
+
+_QUEUE_EXTENSION_SINCE = "1.9"  # Of the graph extension: both came in Linux driver v1.10.0.
+_INTEGRATED_NPU = PciAddress(0, 0, 0x0B, 0)
+_INTEGRATED_GPU = PciAddress(0, 0, 0x02, 0)
+_DISCRETE_GPU = PciAddress(0, 3, 0, 0)  # The usual slot.
+
+
+def init(
+    platform: str | None = None,
+    driver: str | None = None,
+    *,
+    openvino: str | None = None,
+    compiler: str = "driver",
+    releases: ReleaseFiles = (),
+    hardware: str | Path | None = None,
+    timing_only: bool = False,
+    faults: Iterable[str] = (),
+) -> "Driver":
+    """zeInit and zeDriverGet, for one target. With `timing_only` no outputs are computed."""
+    target = resolve_target(platform, driver, openvino, compiler, releases=releases)
+    return Driver(target, hardware=hardware, timing_only=timing_only, faults=Faults(faults))
+
+
+class Driver:
+    """One release of a driver, with one device. Drivers that share a `clock` share a machine."""
+
+    def __init__(
+        self,
+        target: Target,
+        *,
+        clock: Clock | None = None,
+        hardware: str | Path | None = None,
+        timing_only: bool = False,
+        faults: Faults | None = None,
+    ) -> None:
+        if not target.served:
+            reason = f"driver {target.driver} does not serve {target.platform}"
+            raise ZeError(Result.ERROR_UNINITIALIZED, reason)
+        self.target, self.timing_only = target, timing_only
+        self.clock = clock or Clock()
+        self.faults = faults or Faults()
+        self.compiler = DriverCompiler(target, None if hardware is None else Path(hardware))
+        self.device = Device(self)
+        self._contexts: weakref.WeakSet[Context] = weakref.WeakSet()
+        self._cached: set[bytes] = set()
+        self._cached_programs: set[str] = set()
+
+    @property
+    def version(self) -> int:
+        """driverVersion of zeDriverGetProperties."""
+        release = self.target.driver
+        if release is None:
+            return 0
+        numbers = release.number.numbers
+        if release.os == "linux":  # A real one gives the time of its build, which is not known.
+            return int("".join(f"{number:03}" for number in (*numbers, 0)[:3])[-9:])
+        if (
+            self.target.platform.device == "npu"
+            and "npu_long_driver_version" in self.target.behaviours
+        ):
+            return 1_000_000 + numbers[0]
+        return numbers[0]
+
+    @property
+    def extensions(self) -> Mapping[str, str]:
+        """zeDriverGetExtensionProperties: versions by name."""
+        version = self.target.driver and self.target.driver.graph_extension
+        if not version:
+            return {}
+        found = {GRAPH_EXTENSION: version, PROFILING_EXTENSION: "1.0"}
+        if self.has_graph_extension(_QUEUE_EXTENSION_SINCE):
+            found[QUEUE_EXTENSION] = "1.0"
+        return found
+
+    def create_context(self) -> Context:
+        """zeContextCreate."""
+        context = Context(self)
+        self._contexts.add(context)
+        return context
+
+    def lose_device(self, reason: str = "the device was reset") -> None:
+        """Fail every existing context, and the work in flight, with ERROR_DEVICE_LOST."""
+        for context in list(self._contexts):
+            context.lose(reason)
+
+    def has_graph_extension(self, version: str) -> bool:
+        """Devices other than the NPU have no real extension, and are given every call."""
+        own = self.target.driver and self.target.driver.graph_extension
+        return not own or dotted_numbers(own) >= dotted_numbers(version)
+
+    def require_graph_extension(self, version: str, call: str) -> None:
+        if not self.has_graph_extension(version):
+            raise ZeError(
+                Result.ERROR_UNSUPPORTED_FEATURE,
+                f"{call} needs graph extension {version}; "
+                f"driver {self.target.driver} has {self.extensions[GRAPH_EXTENSION]}",
+            )
+
+    def recall(self, compilation: Compilation) -> bool:
+        """Whether the driver's own cache has this already. It affects only simulated time."""
+        if (
+            "npu_driver_blob_cache" not in self.target.behaviours
+            or self.target.compiler != "driver"
+        ):
+            return False
+        nodes = compilation.model.source.nodes
+        structure = [(node.op, [tensor.shape for tensor in node.outputs]) for node in nodes]
+        text = f"{compilation.origin!r}{structure}"
+        key = hashlib.sha256(text.encode(errors="replace")).digest()
+        was_cached = key in self._cached
+        self._cached.add(key)
+        return was_cached
+
+    def build_s(self, executable: Executable) -> float:
+        """How long compiling takes now. A GPU's driver may have some of the kernels cached."""
+        plan = executable.build_plan
+        if plan is None or "gpu_driver_compiler_cache" not in self.target.behaviours:
+            return executable.compile_s
+        seconds = plan.seconds(str(self.target.driver), self._cached_programs)
+        self._cached_programs.update(plan.cache_keys(str(self.target.driver)))
+        return seconds
+
+
+class Device:
+    """An NPU, a GPU or the host's processor."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._target = driver.target
+        self.engine = Engine(driver.clock)
+        self.allocated_bytes = 0
+
+    @cached_property
+    def properties(self) -> DeviceProperties:
+        """zeDeviceGetProperties."""
+        return device_properties(self._target)
+
+    @cached_property
+    def graph_properties(self) -> GraphProperties:
+        """pfnDeviceGetGraphProperties, on an NPU."""
+        return graph_properties(self._target)
+
+    @property
+    def pci_address(self) -> PciAddress:
+        """zeDevicePciGetPropertiesExt. Old NPU drivers fail, or give zeros."""
+        device = self._target.platform.device
+        missing = self._target.behaviours.get("npu_pci_address_missing")
+        if device not in ("npu", "gpu") or (missing and missing.params["answer"] == "error"):
+            raise ZeError(Result.ERROR_UNSUPPORTED_FEATURE, f"{self._target} gives no PCI address")
+        if device == "npu":
+            return PciAddress(0, 0, 0, 0) if missing else _INTEGRATED_NPU
+        return _INTEGRATED_GPU if self.properties.is_integrated else _DISCRETE_GPU

@@ -1,0 +1,1 @@
+"""A stand-in for the Level Zero loader, which lets unmodified programs reach our driver."""

@@ -1,0 +1,91 @@
+"""xpusim exec: run an unmodified OpenVINO program on an emulated NPU."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xpusim.commands import arguments as shared
+from xpusim.driver_versions.errors import InputError, XpusimError
+from xpusim.files import staging_folder, write_file
+
+if TYPE_CHECKING:
+    from xpusim.emulation.launch import EmulatedNpu
+
+# What a shell returns for a command that it cannot run, or cannot find.
+_EXIT_CANNOT_RUN, _EXIT_NOT_FOUND = 126, 127
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_target_options(parser)
+    parser.add_argument(
+        "--hardware", type=Path, metavar="FILE", help="your own hardware spec or calibration"
+    )
+    parser.add_argument(
+        "--fault",
+        action="append",
+        default=[],
+        metavar="KIND[:STAGE][:N[+]]",
+        help="device-lost or out-of-memory, at the Nth compile, allocate or infer; + for all after",
+    )
+    shared.add_output_options(parser, ("table", "json", "md", "csv", "html", "junit"))
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a Perfetto trace")
+    parser.add_argument("--quiet", action="store_true", help="print no summary")
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from xpusim.emulation.launch import emulated_npu
+
+    command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not command:
+        raise InputError("name a command, as in: xpusim exec --driver 2408 -- python app.py")
+    keywords = shared.target_keywords(arguments)
+    if keywords.pop("load") != "read_model":
+        raise InputError("the program loads its models itself; leave --load out")
+    inputs = [*command, *filter(None, (arguments.releases, arguments.hardware))]
+    outputs = [file for file in (arguments.output, arguments.trace) if file is not None]
+    if len({file.resolve() for file in outputs}) < len(outputs):
+        raise InputError("the report and the trace need different files")
+    for file in outputs:  # Refuse a bad name now, rather than after a long run.
+        if not file.is_char_device() and not file.is_fifo():
+            with staging_folder(file, inputs):
+                pass
+    with emulated_npu(
+        **keywords, hardware=arguments.hardware, faults=arguments.fault, trace=bool(arguments.trace)
+    ) as npu:
+        from xpusim.emulation.supervision import die_by, run_command
+
+        if not npu.target.served:
+            _say(f"driver {npu.target.driver} does not serve {npu.target.platform}: no NPU appears")
+        try:
+            status = run_command(command, npu.environment)
+        except OSError as error:
+            _say(f"error: cannot run {command[0]}: {error.strerror}")
+            return _EXIT_NOT_FOUND if isinstance(error, FileNotFoundError) else _EXIT_CANNOT_RUN
+    try:
+        _report(arguments, npu, inputs)
+    except XpusimError as error:
+        if outputs and status == 0:
+            raise
+        _say(str(error))
+    if status < 0:
+        sys.stderr.flush()
+        die_by(-status)
+    return status if status >= 0 else 128 - status
+
+
+def _report(arguments: argparse.Namespace, npu: "EmulatedNpu", inputs: list[str | Path]) -> None:
+    from xpusim.reports.render import render
+
+    report, chosen = npu.report, shared.output_format(arguments)
+    if arguments.output is not None:
+        write_file(arguments.output, render(report, chosen).rstrip("\n") + "\n", inputs)
+    if arguments.trace is not None:
+        write_file(arguments.trace, npu.trace, inputs)
+    if not arguments.quiet:  # Standard output belongs to the program.
+        print(report if arguments.output else render(report, chosen), file=sys.stderr)
+
+
+def _say(text: str) -> None:
+    print(f"xpusim: {text}", file=sys.stderr)

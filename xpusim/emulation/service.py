@@ -1,0 +1,48 @@
+"""The server's process. It lives until its standard input speaks or closes, then reports."""
+
+import json
+import os
+import shutil
+import socket
+import sys
+import threading
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import resolve_target
+from xpusim.emulation.journal import Journal
+from xpusim.runtime import ze
+from xpusim.runtime.standin.server import serve
+from xpusim.runtime.standin.session import Session
+
+
+def main(settings: dict[str, Any]) -> NoReturn:
+    journal, faults = Journal(settings["trace"]), ze.Faults(settings["faults"])
+    report_stream = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter must not spoil it.
+
+    def make_driver(program_openvino: str | None) -> ze.Driver:
+        keywords = settings["target"]
+        target = resolve_target(**keywords)
+        if program_openvino and not keywords["openvino"]:
+            with suppress(InputError):  # A release that xpusim does not know yet.
+                target = resolve_target(**keywords | {"openvino": program_openvino})
+        return ze.Driver(target, hardware=settings["hardware"], faults=faults)
+
+    def report_when_told() -> None:
+        try:
+            sys.stdin.buffer.read(1)
+            shutil.rmtree(settings["folder"], ignore_errors=True)  # The launcher may be dead.
+            report = journal.report(faults).model_dump(mode="json", by_alias=True)
+            json.dump({"report": report, "trace": journal.trace()}, report_stream)
+            report_stream.close()
+        finally:
+            os._exit(0)  # The main thread may be deep in a compilation that nobody waits for.
+
+    threading.Thread(target=report_when_told, daemon=True).start()
+    serve(socket.socket(fileno=settings["listener"]), Session(make_driver, journal))
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))
