@@ -39,7 +39,8 @@ def simplify(
         tags = info[_FUSED_NAMES].astype(str).split(",") if _FUSED_NAMES in info else []
         own_tag = node.name
         fused = [tagged[tag] for tag in {own_tag, *tags} if tag in tagged]
-        fused.sort(key=lambda item: (item[1].op != node.op, item[1].is_constant, item[0]))
+        # The main one is the first of the same type, or else the last, which made the result.
+        fused.sort(key=lambda old: (0, old[0]) if old[1].op == node.op else (1, -old[0]))
         _restore_names(node, tagged[own_tag][1].name if own_tag in tagged else None, fused)
         return tuple(dict.fromkeys([name for _, old in fused for name in old.origins]))
 

@@ -29,7 +29,7 @@ def openvino_type(dtype: DType) -> Any:
 
 def weight_of_constant(constant: Any) -> Weight:
     """A handle on an OpenVINO constant, whose bytes stay wherever it mapped them."""
-    return Weight("memory", lambda: constant.get_tensor_view().data.reshape(-1).view(np.uint8).data)
+    return Weight("memory", lambda: constant.data.reshape(-1).view(np.uint8).data)
 
 
 def small_value(constant: Any, dtype: DType) -> Array:

@@ -1,3 +1,4 @@
+import gc
 import re
 
 import numpy as np
@@ -92,7 +93,7 @@ def test_fused_nodes_remember_the_users_names():
     proto = parse("(float[4] x) => (float[4] y) { s = Sigmoid(x) y = Mul(x, s) }")
     proto.graph.node[0].name, proto.graph.node[1].name = "gate, first", "product"
     (swish,) = read_onnx(proto).graph.nodes
-    assert (swish.op, swish.origins) == ("Swish", ("gate, first", "product"))
+    assert (swish.op, swish.origins) == ("Swish", ("product", "gate, first"))
 
 
 def test_an_input_that_is_also_renamed_keeps_its_name():
@@ -257,3 +258,10 @@ def test_a_folder_stands_for_its_models(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "report.xml").write_text("<testsuite/>")
     assert expand_folders([tmp_path]) == [str(tmp_path / "b.onnx"), str(tmp_path / "below/a.onnx")]
+
+
+def test_a_weight_outlives_its_model(tmp_path):
+    xml = save_ir(read_onnx(convolution()), tmp_path / "model.xml")
+    values = constant_array(read_model(xml).source.weights()[0])
+    gc.collect()
+    np.testing.assert_array_equal(values, WEIGHT)
