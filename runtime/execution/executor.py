@@ -107,7 +107,9 @@ class Executor:
             for layer in readers[tensor]:
                 dtype = self._storage.of_constant(tensor, layer)
                 if dtype not in copies:
-                    copies[dtype] = np.require(rounded_constant(full, dtype), requirements="CW")
+                    copies[dtype] = np.require(
+                        rounded_constant(full, dtype), requirements=("C", "W")
+                    )
                 constants[layer][tensor] = copies[dtype]
             if tensor in outputs:
                 stored = precision.stored(tensor.dtype)

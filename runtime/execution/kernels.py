@@ -31,7 +31,7 @@ def _tensor_over(values: Array) -> Any:
     if values.dtype.kind in "US" or not values.size:
         return ov.Tensor(values)
     # OpenVINO shares only memory that it may write, though it never writes to an input.
-    return ov.Tensor(np.require(values, requirements="CWA"), shared_memory=True)
+    return ov.Tensor(np.require(values, requirements=("C", "W", "A")), shared_memory=True)
 
 
 def _array_from(tensor: Any) -> Array:
@@ -117,7 +117,8 @@ def shared_kernel(recipe: Recipe, prefer_reference: bool) -> Kernel:
     """One kernel for all the layers that are alike, such as those of a transformer's blocks."""
     key = recipe.signature(), prefer_reference
     with _shared_lock:
-        kernel = _shared[key] = _shared.pop(key, None) or Kernel(recipe, prefer_reference)
+        kernel = _shared.setdefault(key, Kernel(recipe, prefer_reference))
+        _shared.move_to_end(key)
         if len(_shared) > _MOST_SHARED_KERNELS:
             _shared.popitem(last=False)
     return kernel
