@@ -14,12 +14,12 @@ from xpusim.sim.npu.costs import ConvolutionCost, DpuCosts, WindowCost
 from xpusim.sim.npu.hardware import architecture_facts
 
 _STARTS = {
-    "convolution": ConvolutionCost(300, 0.05, 0.1, 0.2, 0.1, 1.2, 16),
+    "convolution": ConvolutionCost(300, 0.05, 0.1, 0.2, 0.1, 1.2, 0.2, 0.2, 8),
     "depthwise": WindowCost(300, 1.0, 50, 0.3, 0.2),
     "elementwise": WindowCost(300, 1.2),
     "permute": WindowCost(300, 1.2),
 }
-_FREE_PARAMETERS = {"convolution": 7, "depthwise": 5, "elementwise": 2, "permute": 2}
+_FREE_PARAMETERS = {"convolution": 9, "depthwise": 5, "elementwise": 2, "permute": 2}
 # Depthwise weights are padded to a multiple of 16 taps.
 _TAPS_BY_PADDED_SIZE = {16: 9, 32: 25, 64: 49}
 

@@ -84,7 +84,8 @@ def _first_output(model):
             self.m = model
 
         def forward(self, x):
-            output = self.m(x)
+            is_text = not x.is_floating_point()
+            output = self.m(x, attention_mask=(x > 0).long()) if is_text else self.m(x)
             return next(iter(output.values())) if isinstance(output, dict) else output
 
     return FirstOutput().eval()

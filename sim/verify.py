@@ -104,11 +104,13 @@ def _check_buffers(program: Program) -> None:
                 raise InvalidProgramError(f"buffer {buffer} is read before it is written")
             users[buffer], writers[buffer] = [], []
             displaced[buffer] = memory.claim(int(offsets[buffer]), int(sizes[buffer]), buffer)
-        users[buffer].append(step)
         if writes:
+            readers = set(users[buffer]).difference(writers[buffer])
+            duties += [(reader, step, buffer, -1) for reader in readers]
             writers[buffer].append(step)
         else:
             duties += [(writer, step, buffer, buffer) for writer in writers[buffer]]
+        users[buffer].append(step)
     for buffer, predecessors in displaced.items():
         for old in predecessors:
             duties += [(user, step, old, buffer) for user in users[old] for step in writers[buffer]]
@@ -118,6 +120,10 @@ def _check_buffers(program: Program) -> None:
     if broken.any():
         earlier, later, old, new = table[broken.argmax()].tolist()
         first, second = program.describe_step(earlier), program.describe_step(later)
+        if new < 0:
+            raise InvalidProgramError(
+                f"{second} may overwrite buffer {old} before {first} reads it"
+            )
         if old == new:
             raise InvalidProgramError(f"{second} may read buffer {new} before {first} writes it")
         raise InvalidProgramError(

@@ -17,7 +17,7 @@ from xpusim.compiler.npu.lowering import affine_axis, channel_axis, is_rectifier
 from xpusim.compiler.npu.operations import Kind, Value
 from xpusim.compiler.npu.windows import Window, convolve, depthwise_weights, slice_of, slide
 from xpusim.compiler.operators import REDUCTIONS, multiply_adds
-from xpusim.sim.npu.costs import CHANNEL_GROUP
+from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE
 
 # Their work cannot be divided: one SHAVE does it all.
 _SERIAL = frozenset(
@@ -129,6 +129,7 @@ def _combine(emitter: Emitter, layer: Layer, order: Order) -> Value | None:
             value = emitter.take(tensor, as_float=as_float)
             value = emitter.flat(Kind.SHUFFLE, [value], elements, value.bits)
             value.changes_tiles = True
+        value.changes_tiles |= value.is_padded
         inputs.append(value)
     if not is_native and not inputs[1].is_constant:
         inputs[1] = emitter.flat(Kind.ELEMENTWISE, inputs[1:], elements)  # Negated, to be added.
@@ -155,6 +156,8 @@ def map_normalisation(emitter: Emitter, layer: Layer) -> None:
         effort=elements,
         rows=None if is_long else min(rows, count(result)),
     )
+    # The DPU that reads it next wants the rows in fours.
+    output.changes_tiles = kernel == "MVN" and rows > GRID_SIDE and rows % GRID_SIDE != 0
     if node.op in REDUCTIONS and layer.op != "RMS" and len(layer.nodes) > 1:
         output = emitter.flat(Kind.ELEMENTWISE, [output], count(result), emitter.bits(result))
     _hold_results(emitter, layer, output, order)

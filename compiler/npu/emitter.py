@@ -13,6 +13,7 @@ from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, ceil_div
 from xpusim.sim.npu.hardware import NpuSpec
 
 FLOAT_BITS = 16
+_DMA_PERMUTE_BYTES = 256 * 1024
 _FLAT_ROW = GRID_SIDE * CHANNEL_GROUP
 
 
@@ -76,19 +77,24 @@ class Emitter:
         if key not in self._converted:
             if widens:
                 value, is_fresh = self.flat(Kind.ELEMENTWISE, [value], count(tensor)), False
-            if want != have:
-                if not is_fresh:
-                    value = self.flat(Kind.PERMUTE, [value], count(tensor), value.bits)
-                value.changes_tiles = want[0] != have[0] and value.producer is not None
-                if is_fresh:
-                    self._held[tensor] = Held(value, order or held_order)
-                elif have[0] == 1 == want[-1] and self._starts_in_ddr(tensor):
-                    value.changes_tiles = False  # The load deals out rows instead of channels.
+            if want != have and is_fresh:
+                value.changes_tiles = want[0] != have[0]
+                self._held[tensor] = Held(value, order or held_order)
+            elif want != have:
+                value = self._permute(value, count(tensor), have, want)
             self._converted[key] = value
         return self._converted[key]
 
-    def _starts_in_ddr(self, tensor: Tensor) -> bool:
-        return tensor not in self.layers.graph.producers
+    def _permute(self, value: Value, elements: int, have: Order, want: Order) -> Value:
+        """A DMA moves whole lines, in one tile's CMX. The DPU does the rest as it writes."""
+        keeps_lines = have[-1] == want[-1]
+        by_dma = keeps_lines and (value.size_bytes < _DMA_PERMUTE_BYTES or len(have) > 3)
+        value.changes_tiles |= by_dma or value.is_padded
+        kind = Kind.SHUFFLE if by_dma else Kind.PERMUTE
+        output = self.flat(kind, [value], elements, value.bits)
+        # What comes from DDR is dealt out to the tiles as it will be needed.
+        output.changes_tiles = by_dma or (want[0] != have[0] and value.producer is not None)
+        return output
 
     def emit(self, work: Work, inputs: Sequence[Value]) -> Value:
         output = Value(work.result_bytes, work.result_bits)

@@ -10,13 +10,14 @@ class Kind(IntEnum):
     PRODUCTS = 1  # Each row is a matrix product with weights of its own.
     DEPTHWISE = 2  # Pooling, and scales per channel, too.
     ELEMENTWISE = 3
-    PERMUTE = 4
-    KERNEL = 5
-    SHUFFLE = 6  # A DMA from CMX to CMX.
-    COPY = 7  # A DMA from DDR to DDR.
-    STREAMED = 8  # A kernel that works on DDR directly.
-    CONCAT = 9
-    SLICE = 10
+    REDUCTION = 4  # A pool whose windows share no input.
+    PERMUTE = 5
+    KERNEL = 6
+    SHUFFLE = 7  # A DMA from CMX to CMX.
+    COPY = 8  # A DMA from DDR to DDR.
+    STREAMED = 9  # A kernel that works on DDR directly.
+    CONCAT = 10
+    SLICE = 11
 
 
 LAST_DPU_KIND = Kind.PERMUTE
@@ -56,6 +57,11 @@ class Work(NamedTuple):
     effort: int = 0  # The elements that a kernel goes through.
     fixed_us: float = 0.0
 
+    @property
+    def can_overwrite_input(self) -> bool:
+        sizes = [operand.size_bytes for operand in self.operands]
+        return self.kind is Kind.ELEMENTWISE and sizes == [self.result_bytes] * 2
+
 
 @dataclass(eq=False, slots=True)
 class Value:
@@ -68,6 +74,7 @@ class Value:
     readers: list["Operation"] = field(default_factory=list)
     is_result: bool = False
     changes_tiles: bool = False  # Its elements belong on other tiles than those that make them.
+    is_padded: bool = False  # With rows that only fill the DPU's grid.
 
 
 @dataclass(eq=False, slots=True)

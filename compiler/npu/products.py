@@ -9,7 +9,7 @@ from xpusim.compiler.npu.layouts import Order, extents, innermost, plain
 from xpusim.compiler.npu.operations import Kind, Operand, Value, Work
 from xpusim.compiler.npu.windows import Window, convolve, weights_for
 from xpusim.compiler.operators import VIEWS
-from xpusim.sim.npu.costs import align
+from xpusim.sim.npu.costs import GRID_SIDE, align
 
 
 def map_matmul(emitter: Emitter, layer: Layer) -> bool:
@@ -50,7 +50,13 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
     positions = max(count(result) // channels // batches, 1)
 
     result_bytes = bytes_for(batches * positions * align(channels), bits)
-    if batches > 1 and emitter.features.grouped_matmul and isinstance(weights, Value):
+    has_enough = batches >= emitter.spec.latency_tiles
+    if (
+        has_enough
+        and batches > 1
+        and emitter.features.grouped_matmul
+        and isinstance(weights, Value)
+    ):
         one_product = (data.size_bytes + weights.size_bytes + result_bytes) / batches
         if one_product < emitter.spec.cmx_bytes / 3:
             operands = (Operand(data.size_bytes), Operand(weights.size_bytes))
@@ -64,6 +70,7 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
             return True
     window = Window.of_positions(positions, batches)
     output = convolve(emitter, data, weights, window, depth, channels, bits)
+    output.is_padded = positions > GRID_SIDE and positions % GRID_SIDE != 0
     emitter.hold(result, output, order, is_fresh=batches == 1)
     return True
 

@@ -67,7 +67,7 @@ class Queues:
             engine = 0
         else:
             engine = self._first_shave if work.kind is Kind.KERNEL else self._first_port
-        waits = list(output.earlier_users)
+        waits = list(output.users if output in inputs else output.earlier_users)
         for slot in inputs:
             waits += slot.writers
         step = self._step(layer, engine, piece.time_us, 0, waits, piece.engines)

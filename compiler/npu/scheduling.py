@@ -159,8 +159,9 @@ class _Scheduler:
 
     def _run_in_cmx(self, number: int, stage: Stage, plan: Plan) -> None:
         values = self._values
+        overwritten = self._input_to_overwrite(number, stage, plan)
         for _ in range(2):
-            streams, requests, kept = self._requests(number, stage, plan)
+            streams, requests, kept = self._requests(number, stage, plan, overwritten)
             slots = values.allocate([request for _, request in requests], kept)
             if slots is not None:
                 break
@@ -172,12 +173,16 @@ class _Scheduler:
         self._emit(stage, plan, streams)
 
         owned = set(slots)
+        if overwritten is not None:
+            values.in_cmx.pop(stage.operations[0].inputs[overwritten], None)
+            owned.add(streams[0][-1].current)
         for operation, piece, (*inputs, output) in zip(
             stage.operations, stage.pieces, streams, strict=True
         ):
             for index, (value, stream) in enumerate(zip(operation.inputs, inputs, strict=True)):
                 is_new = stream.slots[0] in owned and value.producer not in stage.operations
-                if is_new and not value.is_constant and value not in values.in_cmx:
+                is_new = is_new and index != overwritten and not value.is_constant
+                if is_new and value not in values.in_cmx:
                     need = self._use(number, operation, index).need
                     if need is not None:
                         share = piece.operands[index]
@@ -190,8 +195,26 @@ class _Scheduler:
             if slot in owned:
                 self._queues.cmx.release(slot)
 
+    def _input_to_overwrite(self, number: int, stage: Stage, plan: Plan) -> int | None:
+        """A sum takes the place of an addend that is needed no more, or if there is no room."""
+        operation, values = stage.operations[0], self._values
+        if not (stage.is_whole and operation.work.can_overwrite_input):
+            return None
+        if self._destination(operation, plan) != (operation.output, plan.split):
+            return None
+        for index, value in enumerate(operation.inputs):
+            resident = values.in_cmx.get(value)
+            if resident is None or (
+                resident.spread is plan.split and values.uses[value][0].stage == number
+            ):
+                return index
+        if 3 * stage.pieces[0].result.tile_bytes <= self._tiler.budget_bytes:
+            return None
+        values.evict(operation.inputs[0])
+        return 0
+
     def _requests(
-        self, number: int, stage: Stage, plan: Plan
+        self, number: int, stage: Stage, plan: Plan, overwritten: int | None
     ) -> tuple[list[list[_Stream]], list[tuple[_Stream, Request]], list[Value]]:
         """Per operation the streams of its operands and result; the slots that they still lack;
         and the values that are used where they are."""
@@ -222,6 +245,9 @@ class _Scheduler:
                 if count > 1 and plan.copies > 1:
                     seconds.append(loads[-1])
             firsts += reversed(loads)  # Weights first: they can be fetched the earliest.
+            if overwritten is not None:
+                streams.append([*own, own[overwritten]])
+                continue
             stream = made[output] = _Stream()
             streams.append([*own, stream])
             size_bytes = piece.result.tile_bytes

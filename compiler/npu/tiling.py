@@ -72,7 +72,7 @@ class Tiler:
 
     def __init__(self, spec: NpuSpec, tiles: int, pipelines: bool) -> None:
         self.spec, self.tiles, self.pipelines = spec, tiles, pipelines
-        self.ports = spec.dma_ports if spec.architecture == "5010" else min(spec.dma_ports, tiles)
+        self.ports = min(spec.dma_ports, tiles) if spec.has_ports_per_tile else spec.dma_ports
         self.budget_bytes = int(spec.cmx_bytes * PLANNED_CMX_SHARE)
         self._latency_us = spec.dma.ddr_cmx.latency_us
         self._bytes_per_us = spec.dma.ddr_cmx.gb_per_s * 1000 * self.ports
@@ -150,7 +150,7 @@ class Tiler:
         if kind is Kind.DEPTHWISE:
             return costs.depthwise.cycles(rows, width, channels, work.taps, work.stride)
         flat = costs.permute if kind is Kind.PERMUTE else costs.elementwise
-        return flat.cycles(rows, width, channels, 1, 1)
+        return flat.cycles(rows, align(width, GRID_SIDE) * work.taps, channels, 1, 1)
 
     def _plans(self, work: Work) -> tuple[Plan, ...]:
         """The best plan for each split that suits the work; none if no slice fits CMX."""
@@ -170,7 +170,8 @@ class Tiler:
         can_part = work.splits_channels and work.channels > step
         weight_bytes = sum(share.tile_bytes for share in weights)
         must_part = can_part and weight_bytes > LARGE_WEIGHT_SHARE * self.spec.cmx_bytes
-        held_bytes = sum(share.tile_bytes for share in whole.operands) + whole.result.tile_bytes
+        held_bytes = sum(share.tile_bytes for share in whole.operands)
+        held_bytes += 0 if work.can_overwrite_input else whole.result.tile_bytes
         if work.batches == 1 and held_bytes <= self.budget_bytes and not must_part:
             # Weights are prefetched, but take the ports from other transfers.
             loading_us = sum(map(self.transfer_us, weights))
@@ -181,14 +182,16 @@ class Tiler:
         parts = max(1 + must_part, weight_bytes // self.budget_bytes + 1) if can_part else 1
         while True:
             channels = min(align(ceil_div(work.channels, parts), step), work.channels)
-            plan = self._sliced_plan(work, split, channels, 2) if self.pipelines else None
-            plan = plan or self._sliced_plan(work, split, channels, 1)
+            plans = [self._sliced_plan(work, split, channels, 1 + self.pipelines)]
+            is_pipelined = plans[0] is not None and plans[0].slices == work.batches
+            if self.pipelines and not is_pipelined:
+                plans.append(self._sliced_plan(work, split, channels, 1))
+            plan = min(filter(None, plans), key=lambda plan: plan.time_us, default=None)
+            if plan and best and plan.time_us > best.time_us * (0.97 if is_pipelined else 1.3):
+                return min(plan, best, key=lambda plan: plan.time_us)
             if plan and (best is None or plan.time_us < best.time_us):
                 best = plan
-            is_worse = best is not None and plan is not None and plan.time_us > 1.3 * best.time_us
-            if not can_part or channels <= step or is_worse:
-                return best
-            if plan and plan.slices == work.batches and plan.copies == 1 + self.pipelines:
+            if not can_part or channels <= step:
                 return best
             parts = max(ceil_div(work.channels, channels - step), parts * 5 // 4)
 

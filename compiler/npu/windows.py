@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xpusim.compiler.graph import Shape, Tensor
 from xpusim.compiler.layers import Layer
@@ -10,13 +10,13 @@ from xpusim.compiler.npu.emitter import FLOAT_BITS, Emitter, bytes_for, constant
 from xpusim.compiler.npu.layouts import Order, extents, innermost, plain, significant
 from xpusim.compiler.npu.operations import Kind, Operand, Value, Work
 from xpusim.compiler.operators import TRANSPOSED_CONVOLUTIONS
-from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, align, ceil_div
+from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, IMAGE_CHANNELS, align, ceil_div
 
 # Per output channel: the addresses of its weights, its scale and its bias.
 WEIGHT_TABLE_BYTES = 16
 MAX_DEPTH = 8192
 MAX_STRIDE = 8
-_IMAGE_CHANNELS = 4
+_SPLIT_GROUP = 2 * CHANNEL_GROUP
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Window:
     stride: int = 1
     halo: int = 0
     batches: int = 1
+    density: float = 1.0  # The share of the weights that are not zeros put in by the compiler.
 
     @classmethod
     def of(cls, result: Shape, kernel: Sequence[int], strides: Sequence[int]) -> "Window":
@@ -36,7 +37,10 @@ class Window:
         rows, width = result[0] * math.prod(spatial[:-1]), spatial[-1]
         if rows < GRID_SIDE and width >= GRID_SIDE**2:  # A line would leave the grid mostly idle.
             rows, width = ceil_div(rows * width, GRID_SIDE), GRID_SIDE
-        return cls(rows, width, math.prod(kernel), strides[0], max(kernel[0] - strides[0], 0))
+        halo = max(kernel[0] - strides[0], 0)
+        # The DPU takes one image at a time, and loads the weights anew for each.
+        batches = result[0] if rows % result[0] == 0 and rows >= result[0] * GRID_SIDE else 1
+        return cls(rows, width, math.prod(kernel), strides[0], halo, batches)
 
     @classmethod
     def of_positions(cls, positions: int, batches: int = 1) -> "Window":
@@ -60,9 +64,12 @@ def convolve(
     """A dense convolution with computed weights, or with constant ones of so many bits."""
     parts = ceil_div(depth, MAX_DEPTH)
     padded = align(channels)
+    is_sparse = window.density <= 0.5 and emitter.spec.skips_zero_weights
     if isinstance(weights, int):
-        stored_depth = _IMAGE_CHANNELS if depth <= _IMAGE_CHANNELS else align(depth)
+        stored_depth = IMAGE_CHANNELS if depth <= IMAGE_CHANNELS else align(depth)
         elements = window.batches * padded * stored_depth * window.taps
+        if is_sparse:  # Only the other weights are stored, with a bitmap.
+            elements = math.ceil(elements * (window.density + 1 / weights))
         weights = constant_value(elements, weights, parts * padded * WEIGHT_TABLE_BYTES)
     part_bits = bits if parts == 1 else FLOAT_BITS
     positions = window.rows * window.width
@@ -73,7 +80,7 @@ def convolve(
     work = Work(
         *(Kind.CONVOLUTION, window.rows, window.width, padded, operands),
         result_bytes=bytes_for(positions * padded, part_bits),
-        depth=ceil_div(depth, parts),
+        depth=ceil_div(depth, parts * (2 if is_sparse else 1)),  # It skips zeros at twice the rate.
         taps=window.taps,
         stride=window.stride,
         halo=window.halo,
@@ -105,14 +112,20 @@ def slice_of(emitter: Emitter, value: Value, size_bytes: int) -> Value:
 
 
 def slide(
-    emitter: Emitter, data: Value, weights: Value | None, window: Window, channels: int, bits: int
+    emitter: Emitter,
+    data: Value,
+    weights: Value | None,
+    window: Window,
+    channels: int,
+    bits: int,
+    kind: Kind = Kind.DEPTHWISE,
 ) -> Value:
     """A window over each channel by itself."""
     padded = align(channels)
     inputs = (data, weights) if weights else (data,)
     operands = [Operand(value.size_bytes, by_rows=value is data) for value in inputs]
     work = Work(
-        *(Kind.DEPTHWISE, window.rows, window.width, padded, tuple(operands)),
+        *(kind, window.rows, window.width, padded, tuple(operands)),
         result_bytes=bytes_for(window.rows * window.width * padded, bits),
         taps=window.taps,
         stride=window.stride,
@@ -155,7 +168,7 @@ def map_convolution(emitter: Emitter, layer: Layer) -> None:
         strides = [1] * len(kernel)
     window = Window.of(shape, kernel, strides)
     if list(sizes) != kernel and node.op not in TRANSPOSED_CONVOLUTIONS:
-        window = _dilated(emitter, window, math.prod(sizes))
+        window = _dilated(emitter, window, sizes, dilations, shape[2:])
 
     as_float = weight_bits > 8
     if groups == 1 and kernel == list(strides) and strides[0] > MAX_STRIDE:
@@ -171,18 +184,26 @@ def map_convolution(emitter: Emitter, layer: Layer) -> None:
         output = slide(emitter, value, weights, window, channels, bits)
     else:
         # Groups that fill whole channel groups run apart; others as one, with zeros between.
-        is_split = depth // groups % CHANNEL_GROUP == 0 and channels // groups % CHANNEL_GROUP == 0
-        depth //= groups if is_split else 1
+        if depth // groups % _SPLIT_GROUP == 0 and channels // groups % _SPLIT_GROUP == 0:
+            depth //= groups
+        else:
+            window = replace(window, density=window.density / groups)
         output = convolve(emitter, value, weights, window, depth, channels, bits)
     emitter.hold(result, output, order, is_fresh=True)
 
 
-def _dilated(emitter: Emitter, window: Window, taps: int) -> Window:
-    """The DPU has no dilation: the kernel is filled out with zeros, or run tap by tap."""
-    if window.taps > emitter.spec.max_kernel**2:
-        return Window(window.rows, window.width, 2 * taps, window.stride, window.halo)
-    # Weight sparsity lets it skip part of the zeros.
-    return Window(window.rows, window.width, (window.taps + taps) // 2, window.stride, window.halo)
+def _dilated(
+    emitter: Emitter, window: Window, sizes: Shape, dilations: Sequence[int], extent: Shape
+) -> Window:
+    """The DPU has no dilation: the kernel is filled out with zeros, or else run tap by tap."""
+    if window.taps <= emitter.spec.max_kernel ** len(sizes):
+        return replace(window, density=math.prod(sizes) / window.taps)
+    # An outer tap counts only where it falls inside the input.
+    taps = math.prod(
+        sum(max(1 - abs(tap - size // 2) * gap / length, 0) for tap in range(size))
+        for size, gap, length in zip(sizes, dilations, extent, strict=True)
+    )
+    return replace(window, taps=math.ceil(taps), halo=0)
 
 
 def map_pool(emitter: Emitter, layer: Layer) -> bool:
@@ -223,8 +244,9 @@ def map_reduction(emitter: Emitter, layer: Layer) -> bool:
             taps = _round_taps(size, side)
             size = ceil_div(size, taps)
             window = _pool_window(positions * size, taps)
-            value = slide(emitter, value, None, window, channels, value.bits)
-        value = slide(emitter, value, None, _pool_window(positions, size), channels, bits)
+            value = slide(emitter, value, None, window, channels, value.bits, Kind.REDUCTION)
+        window = _pool_window(positions, size)
+        value = slide(emitter, value, None, window, channels, bits, Kind.REDUCTION)
     if result.rank != data.rank:
         left = [axis for axis in range(data.rank) if axis not in reduced]
         order = tuple(left.index(axis) for axis in order if axis in left)
@@ -268,12 +290,16 @@ def map_resize(emitter: Emitter, layer: Layer) -> bool:
         value = convolve(emitter, value, bits, Window(rows, new[3]), channels, channels, bits)
     else:
         for window in (
-            Window(old[0] * old[2], new[3], taps=new[3] // old[3] + 1),
-            Window(rows, new[3], taps=new[2] // old[2] + 1, halo=2),
+            Window(old[0] * old[2], new[3], taps=_resize_taps(old[3], new[3])),
+            Window(rows, new[3], taps=_resize_taps(old[2], new[2]), halo=2),
         ):
             value = convolve(emitter, value, bits, window, channels, channels, bits)
     emitter.hold(result, value, order)
     return True
+
+
+def _resize_taps(old: int, new: int) -> int:
+    return new // old + 1 if old > 1 else 1
 
 
 def copy_in_ddr(emitter: Emitter, value: Value, size_bytes: int, *also_read: Value) -> Value:

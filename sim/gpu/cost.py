@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xpusim.sim.gpu.hardware import Calibration, GpuSpec, Unit
 from xpusim.sim.program import Floats
@@ -37,6 +38,7 @@ class KernelTable:
     waves: Floats
     occupancy: Floats  # Of the thread slots, over the waves.
     is_convolution: Floats
+    is_on_xmx: NDArray[np.bool]
     matrix_clocks: Floats  # On the busiest engine.
     vector_clocks: Floats
     engine_share: Floats  # How much of all engines' time those clocks take.
@@ -64,6 +66,7 @@ def place(works: Sequence[Work], memory_bytes: Sequence[float], spec: GpuSpec) -
         waves=waves,
         occupancy=threads / (waves * spec.thread_slots),
         is_convolution=is_convolution,
+        is_on_xmx=np.array([work.unit in (Unit.XMX_FP16, Unit.XMX_INT8) for work in works], bool),
         matrix_clocks=turns * macs / threads / rate,
         vector_clocks=turns * vector_ops / threads / spec.lanes_per_engine,
         engine_share=threads / (turns * spec.engines),
@@ -79,8 +82,11 @@ def limits_us(table: KernelTable, calibration: Calibration) -> Floats:
     efficiency = np.where(
         table.is_convolution, calibration.convolution_efficiency, calibration.product_efficiency
     )
-    compute_clocks = (
-        table.matrix_clocks / efficiency + table.vector_clocks / calibration.vector_efficiency
+    matrix_clocks = table.matrix_clocks / efficiency
+    vector_clocks = table.vector_clocks / calibration.vector_efficiency
+    # XMX works beside the vector lanes, for another thread of the same engine.
+    compute_clocks = np.where(
+        table.is_on_xmx, np.hypot(matrix_clocks, vector_clocks), matrix_clocks + vector_clocks
     )
     return np.array(
         [
@@ -106,7 +112,7 @@ def kernel_us(table: KernelTable, calibration: Calibration, streams: int = 1) ->
         return alone
     busy = np.sqrt((compute * table.engine_share) ** 2 + shared)
     overlapped = np.maximum(alone, streams * busy)
-    overlap = calibration.stream_overlap if table.spec.compute_queues == 1 else 1.0
+    overlap = calibration.stream_overlap
     return np.asarray(overlap * overlapped + (1 - overlap) * streams * alone)
 
 

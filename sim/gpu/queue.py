@@ -64,7 +64,7 @@ class Queue:
     def program(self, calibration: Calibration, streams: int = 1) -> Program:
         """The tasks of one inference, as slow as they are while `streams` of them run.
 
-        Each stream has a host thread of its own, and other requests' copies hide behind it.
+        Each stream has a host thread of its own, but they take turns inside the driver.
         """
         layer, shape_updates, waits_for_device, compute_us, repeats = self.host.T
         count = len(layer)
@@ -75,10 +75,11 @@ class Queue:
             + waits_for_device * self.round_trip_us(calibration)
             + compute_us
         )
+        host_us *= streams - calibration.stream_overlap * (streams - 1)
         enqueues, launches = np.arange(count), np.arange(count, 2 * count)
         stalled = enqueues[1:][waits_for_device[1:] > 0]
         waits = [_pairs(launches, enqueues), _pairs(stalled, launches[stalled - 1])]
-        copies_us = self._copies_us() if count and streams == 1 else []
+        copies_us = self._copies_us() if count else []
         if copies_us:
             waits.append(np.array([[count, 2 * count], [2 * count + 1, 2 * count - 1]]))
         engine = np.repeat([_HOST, _XE, _COPY], [count, count, len(copies_us)])

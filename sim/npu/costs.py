@@ -10,6 +10,7 @@ from dataclasses import dataclass
 GRID_SIDE = 4
 CHANNEL_GROUP = 16
 WINDOW_CHANNELS = 64
+IMAGE_CHANNELS = 4
 
 
 def ceil_div(amount: int, divisor: int) -> int:
@@ -37,7 +38,9 @@ class ConvolutionCost:
     activation_stall: float  # For one channel group; more groups share each activation read.
     weight_stall: float  # For one grid block; more blocks share each weight read.
     write_cycles: float  # Per position and channel group of 16-bit results.
-    narrow_depth: float  # The depth that an image of up to 4 channels costs as much as.
+    border_saving: float  # Rows and columns' worth of work saved by skipping the zero padding.
+    image_tap_cycles: float  # Reading an image of up to 4 channels, per position and tap.
+    image_depth: float  # The depth that such an image costs the multipliers.
 
     def cycles(
         self,
@@ -50,7 +53,8 @@ class ConvolutionCost:
         macs_per_cycle: int,
     ) -> float:
         blocks, groups = grid_blocks(rows, width), ceil_div(channels, CHANNEL_GROUP)
-        paid_depth = self.narrow_depth if depth <= 4 and taps > 1 else align(depth)
+        is_image = depth <= IMAGE_CHANNELS and taps > 1
+        paid_depth = self.image_depth if is_image else align(depth)
         stalls = (
             self.steady_stall
             + self.window_stall / taps
@@ -58,8 +62,13 @@ class ConvolutionCost:
             + self.weight_stall / blocks
         )
         macs = blocks * GRID_SIDE**2 * groups * CHANNEL_GROUP * taps * paid_depth
+        if taps > 1:
+            stalls -= self.border_saving * (1 / max(rows, GRID_SIDE) + 1 / max(width, GRID_SIDE))
+        reading = rows * width * taps * self.image_tap_cycles if is_image else 0.0
         writing = rows * width * groups * self.write_cycles * result_bits / 16
-        return self.setup_cycles + math.hypot(macs / macs_per_cycle * (1 + stalls), writing)
+        return self.setup_cycles + math.hypot(
+            macs / macs_per_cycle * (1 + stalls), reading, writing
+        )
 
 
 @dataclass(frozen=True)

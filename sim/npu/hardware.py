@@ -37,7 +37,9 @@ class NpuSpec:
     elementwise_ops: frozenset[str]  # What the DPU can do with two tensors.
     writes_halos: bool  # A DPU sends border rows to its neighbours; else it reads theirs.
     fetches_descriptors: bool  # DMA brings each engine its task list.
-    has_gather_dma: bool
+    has_gather_dma: bool  # And DMA that converts fp32.
+    skips_zero_weights: bool
+    has_ports_per_tile: bool  # A schedule for one tile gets only one DMA port.
 
     dpu_fp16: DpuCosts
     dpu_int8: DpuCosts

@@ -1,11 +1,11 @@
 '3720':
   dpu_fp16:
-    convolution: {setup_cycles: 201.0, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.3277, weight_stall: 0.6008, write_cycles: 1.21, narrow_depth: 10.67}
+    convolution: {setup_cycles: 198.3, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.3712, weight_stall: 0.6148, write_cycles: 1.201, border_saving: 0.2657, image_tap_cycles: 0.0, image_depth: 10.53}
     depthwise: {setup_cycles: 0.0, write_cycles: 1.437, workload_cycles: 152.4, tap_cycles: 0.4255, skip_cycles: 0.1125}
     elementwise: {setup_cycles: 154.2, write_cycles: 1.03, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 499.6, write_cycles: 1.283, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
-    convolution: {setup_cycles: 209.2, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.6883, weight_stall: 0.3222, write_cycles: 1.156, narrow_depth: 22.66}
+    convolution: {setup_cycles: 208.5, steady_stall: 0.006393, window_stall: 0.0, activation_stall: 0.6865, weight_stall: 0.3221, write_cycles: 1.148, border_saving: 0.1924, image_tap_cycles: 0.3221, image_depth: 5.78}
     depthwise: {setup_cycles: 0.0, write_cycles: 0.8622, workload_cycles: 152.4, tap_cycles: 0.2553, skip_cycles: 0.0675}
     elementwise: {setup_cycles: 122.2, write_cycles: 0.3809, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 499.6, write_cycles: 1.283, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
@@ -57,12 +57,12 @@
     cmx_cmx: {latency_us: 0.01581, gb_per_s: 15.6}
 '4000':
   dpu_fp16:
-    convolution: {setup_cycles: 194.3, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.4679, weight_stall: 0.3412, write_cycles: 1.279, narrow_depth: 9.727}
+    convolution: {setup_cycles: 189.1, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.5248, weight_stall: 0.3539, write_cycles: 1.269, border_saving: 0.3334, image_tap_cycles: 0.001012, image_depth: 9.591}
     depthwise: {setup_cycles: 7.94, write_cycles: 1.4, workload_cycles: 134.9, tap_cycles: 0.3895, skip_cycles: 0.1584}
     elementwise: {setup_cycles: 151.3, write_cycles: 1.106, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 424.0, write_cycles: 1.339, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
-    convolution: {setup_cycles: 177.0, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.7766, weight_stall: 0.3074, write_cycles: 1.217, narrow_depth: 21.39}
+    convolution: {setup_cycles: 173.8, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.824, weight_stall: 0.3213, write_cycles: 1.208, border_saving: 0.2372, image_tap_cycles: 0.3172, image_depth: 6.538}
     depthwise: {setup_cycles: 7.94, write_cycles: 0.84, workload_cycles: 134.9, tap_cycles: 0.2337, skip_cycles: 0.095}
     elementwise: {setup_cycles: 125.5, write_cycles: 0.4572, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 424.0, write_cycles: 1.339, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
@@ -114,12 +114,12 @@
     cmx_cmx: {latency_us: 0.01371, gb_per_s: 33.94}
 '5010':
   dpu_fp16:
-    convolution: {setup_cycles: 226.0, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.2644, weight_stall: 0.3975, write_cycles: 0.4828, narrow_depth: 16.46}
+    convolution: {setup_cycles: 212.5, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.3293, weight_stall: 0.4823, write_cycles: 0.4781, border_saving: 0.366, image_tap_cycles: 0.07328, image_depth: 15.25}
     depthwise: {setup_cycles: 73.98, write_cycles: 0.5129, workload_cycles: 109.4, tap_cycles: 0.1921, skip_cycles: 0.2697}
     elementwise: {setup_cycles: 184.8, write_cycles: 0.7248, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 0.0, write_cycles: 1.842, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
-    convolution: {setup_cycles: 175.2, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.5534, weight_stall: 0.275, write_cycles: 0.5539, narrow_depth: 39.51}
+    convolution: {setup_cycles: 149.0, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.7864, weight_stall: 0.4908, write_cycles: 0.546, border_saving: 0.7581, image_tap_cycles: 0.2366, image_depth: 16.27}
     depthwise: {setup_cycles: 73.98, write_cycles: 0.3077, workload_cycles: 109.4, tap_cycles: 0.1153, skip_cycles: 0.1618}
     elementwise: {setup_cycles: 183.3, write_cycles: 0.5334, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 0.0, write_cycles: 1.842, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}

@@ -19,6 +19,8 @@ architectures:
     elementwise_ops: [Add]
     writes_halos: false
     fetches_descriptors: false
+    skips_zero_weights: true
+    has_ports_per_tile: true
     has_gather_dma: false
   "4000":
     tiles: 6
@@ -36,6 +38,8 @@ architectures:
     elementwise_ops: [Add]
     writes_halos: true
     fetches_descriptors: true
+    skips_zero_weights: true
+    has_ports_per_tile: true
     has_gather_dma: true
   "5010":
     tiles: 3
@@ -53,6 +57,8 @@ architectures:
     elementwise_ops: [Add, Subtract, Multiply]
     writes_halos: true
     fetches_descriptors: true
+    skips_zero_weights: false
+    has_ports_per_tile: false
     has_gather_dma: true
 
 # The part that an architecture's clock stands for: 155H, 288V and 358H.
