@@ -32,9 +32,12 @@ def can_be_timed(compiler: Compiler) -> bool:
     return all(port.tensor.is_bounded for port in compiler.model.graph.inputs)
 
 
-def unreadable_cell(model: str, target: Target, options: CompileOptions, reason: str) -> Cell:
-    finding = Finding(stage="read", message=reason, outcome=Verdict.UNREADABLE)
-    values = verdict_fields(model, target, options, Assessment(Verdict.UNREADABLE, Basis.INFERRED))
+def failed_cell(
+    model: str, target: Target, options: CompileOptions, verdict: Verdict, reason: str
+) -> Cell:
+    """The cell of a model that never reached the checks."""
+    finding = Finding(stage="read", message=reason, outcome=verdict)
+    values = verdict_fields(model, target, options, Assessment(verdict, Basis.INFERRED))
     return Cell(**values | {"diagnostic": finding, "diagnostics": (finding,)})
 
 

@@ -5,7 +5,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from xpusim import result_cache
-from xpusim.cells import predict, unreadable_cell
+from xpusim.cells import failed_cell, predict
+from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.fingerprint import fingerprint
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
 from xpusim.compiler.frontend.shapes import ShapeError, ShapeSpec
@@ -16,6 +17,8 @@ from xpusim.driver_versions.targets import Target, expand_targets
 from xpusim.language import LanguageModel
 from xpusim.models import ModelSource, is_built_in, load_model
 from xpusim.results import Cell
+
+Row = list[Cell] | InputError
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,15 @@ def name_of(source: ModelSource) -> str:
     return source.name if isinstance(source, Model) else str(source)
 
 
-def row(request: Request, source: ModelSource) -> list[Cell] | InputError:
-    """A model's cells. Bad input comes back as a value, so that it survives a worker."""
+def row(request: Request, source: ModelSource) -> Row:
+    """A model's cells, perhaps under the name of a copy. Bad input comes back as a value."""
     try:
         if not request.use_cache or isinstance(source, Model):
             return _predicted(request, source)
         content = str(source) if is_built_in(source) else fingerprint(Path(source))
         key = f"{content} {request}"
         if cached := result_cache.load(key):
-            return [cell.model_copy(update={"model": str(source)}) for cell in cached]
+            return list(cached)
         cells = _predicted(request, source)
         result_cache.store(key, cells)
         return cells
@@ -70,9 +73,9 @@ def is_about_one_model(error: InputError) -> bool:
     return isinstance(error, UnreadableModelError | ShapeError)
 
 
-def unreadable_row(request: Request, source: ModelSource, reason: str) -> list[Cell]:
-    name = name_of(source)
-    return [unreadable_cell(name, target, request.options, reason) for target in request.targets]
+def failed_row(request: Request, source: ModelSource, verdict: Verdict, reason: str) -> list[Cell]:
+    name, options = name_of(source), request.options
+    return [failed_cell(name, target, options, verdict, reason) for target in request.targets]
 
 
 def _predicted(request: Request, source: ModelSource) -> list[Cell]:

@@ -1,10 +1,18 @@
 """Turns what a user calls a model into one that has been read."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from xpusim.compiler.frontend.model import Model
-from xpusim.compiler.frontend.reading import MODEL_SUFFIXES, read_model, read_onnx, reshaped
+from xpusim.compiler.frontend.model import Model, UnreadableModelError
+from xpusim.compiler.frontend.reading import (
+    MODEL_SUFFIXES,
+    format_of,
+    naming_failures,
+    read_model,
+    read_onnx,
+    reshaped,
+)
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.driver_versions.errors import InputError
 
@@ -32,8 +40,21 @@ def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:
     return read_onnx(built.proto, str(source), shape, built.weight_bytes)
 
 
+def files_of(source: str | Path) -> list[Path]:
+    """The files of a model, as far as they can be told without reading it through."""
+    if is_built_in(source):
+        return []
+    path = Path(source)
+    with suppress(UnreadableModelError), naming_failures(str(path)):
+        if format_of(path) == "onnx":
+            from xpusim.compiler.frontend.onnx_file import open_onnx
+
+            return list(open_onnx(path).files)
+    return [path, path.with_suffix(".bin")]
+
+
 def expand_folders(sources: Iterable[ModelSource]) -> list[ModelSource]:
-    """Replace each folder with the models below it, in order of name."""
+    """Replace each folder with the models below it, in order of name, and drop repeats."""
     models: list[ModelSource] = []
     for source in sources:
         if isinstance(source, Model) or is_built_in(source) or not Path(source).is_dir():
@@ -43,7 +64,7 @@ def expand_folders(sources: Iterable[ModelSource]) -> list[ModelSource]:
         if not found:
             raise InputError(f"{source} holds no model; looked for {', '.join(MODEL_SUFFIXES)}")
         models += map(str, found)
-    return models
+    return list(dict.fromkeys(models))
 
 
 def _is_model_file(path: Path) -> bool:

@@ -28,8 +28,8 @@ def matrix_text(matrix: Matrix) -> str:
 
 
 def _model_text(model: str, cells: Sequence[Cell]) -> str:
-    if cells[0].verdict is Verdict.UNREADABLE and cells[0].diagnostic:
-        return f"{printable(model)}: unreadable\n{wrapped(cells[0].diagnostic.message, '    ')}"
+    if (first := cells[0].diagnostic) and first.rule is None:  # It never reached the checks.
+        return f"{printable(model)}: {cells[0].verdict}\n{wrapped(first.message, '    ')}"
     served = [cell for cell in cells if cell.verdict is not Verdict.UNSUPPORTED]
     explained = grouped((cell for cell in served or cells if cell.diagnostic), outcome)
     numbers = {key: number for number, key in enumerate(explained, 1)}

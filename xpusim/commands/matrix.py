@@ -1,0 +1,92 @@
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xpusim.commands import arguments as shared
+from xpusim.terminal import printable
+
+if TYPE_CHECKING:
+    from xpusim.results import Matrix
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "models", nargs="+", metavar="MODEL", help=f"{shared.MODEL_HELP}, or a folder"
+    )
+    shared.add_target_options(parser, repeatable=True)
+    shared.add_compile_options(parser)
+    shared.add_prompt_option(parser)
+    parser.add_argument("--no-timing", action="store_true", help="verdicts only")
+    shared.add_output_options(parser, ("table", "json", "md", "csv", "html", "junit"))
+    ci = parser.add_argument_group("in CI")
+    ci.add_argument("--check", action="store_true", help="exit 1 unless every target compiles it")
+    ci.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="OLD.json",
+        help="exit 1 only on breakage or a slowdown that this earlier result lacks",
+    )
+    ci.add_argument(
+        "--slowdown", type=float, default=10, metavar="PERCENT", help="allowed; 10 by default"
+    )
+    many = parser.add_argument_group("many models")
+    many.add_argument(
+        "--jobs", type=shared.count, metavar="N", help="processes; by default one per core"
+    )
+    many.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    many.add_argument("--no-cache", action="store_true", help="neither use nor keep results")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from xpusim.models import files_of
+    from xpusim.results import Matrix
+    from xpusim.sweep import matrix
+
+    baseline = arguments.baseline and Matrix.load_json(arguments.baseline)
+    result = matrix(
+        arguments.models,
+        **shared.target_keywords(arguments),
+        **shared.compile_keywords(arguments),
+        prompt_tokens=arguments.prompt_tokens,
+        timing=not arguments.no_timing,
+        cache=not arguments.no_cache,
+        jobs=arguments.jobs,
+        scheduler=arguments.scheduler,
+        progress=True,
+    )
+    inputs = (file for model in result.models for file in files_of(model))
+    shared.emit(arguments, shared.rendered(result, shared.output_format(arguments)), inputs)
+    if _report_unreadable(result):
+        return 2
+    if baseline:
+        from xpusim.reports.baseline import compare
+
+        comparison = compare(result, baseline, arguments.slowdown / 100)
+        print(comparison, file=sys.stderr)
+        return int(comparison.failed)
+    if arguments.check and not result.passed:
+        broken = sum(cell.is_broken for cell in result.cells)
+        cause = (
+            f"{broken} of {len(result.cells)} cells fail"
+            if broken
+            else "no driver given serves the platform"
+        )
+        print(f"xpusim: check failed: {cause}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _report_unreadable(result: "Matrix") -> bool:
+    """Whether the command itself was wrong: a model does not exist, or none can be read."""
+    from xpusim.models import is_built_in
+
+    reasons = {
+        c.model: c.diagnostic.message
+        for c in result.cells
+        if c.verdict == "unreadable" and c.diagnostic
+    }
+    for reason in reasons.values():
+        print(f"xpusim: error: {printable(reason)}", file=sys.stderr)
+    is_missing = any(is_built_in(model) or not Path(model).exists() for model in reasons)
+    return is_missing or len(reasons) == len(result.models)

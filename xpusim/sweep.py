@@ -1,0 +1,142 @@
+"""The compatibility matrix: models against targets."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xpusim import matrix_rows, terminal
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.frontend.shapes import Shapes, parse_shape
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError
+from xpusim.matrix_rows import Request, Row
+from xpusim.models import ModelSource, expand_folders, is_built_in
+from xpusim.results import Matrix
+
+if TYPE_CHECKING:
+    from xpusim.workers import Pool
+
+MOST_CELLS = 1_000_000
+_MODEL_TIMEOUT_S = 1800
+
+Axis = str | int | Iterable[str | int]
+
+
+def matrix(
+    models: ModelSource | Iterable[ModelSource],
+    *,
+    platform: Axis = (),
+    driver: Axis = (),
+    openvino: Axis = (),
+    compiler: Axis = (),
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    prompt_tokens: int | None = None,
+    timing: bool = True,
+    cache: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Matrix:
+    """Verdicts and times of models, or folders of them, on many targets.
+
+    With no target it covers every NPU platform and release; each axis that is given narrows that.
+    A model that cannot be read gets `unreadable` cells, unless it is the only one.
+    Several models run in `jobs` processes, by default one per core, or on a Dask `scheduler`.
+    """
+    sources = expand_folders([models] if isinstance(models, ModelSource) else models)
+    if not sources:
+        raise InputError("no model was given")
+    for spec in (shape or {}).values():
+        parse_shape(spec)
+    release_files = [releases] if isinstance(releases, str | os.PathLike) else releases
+    release_paths = tuple(Path(file).absolute() for file in release_files)
+    options = CompileOptions.of(hint, config, hardware and Path(hardware).absolute())
+    request = Request(
+        platforms=_texts(platform),
+        drivers=_texts(driver),
+        openvinos=_texts(openvino),
+        compilers=_texts(compiler),
+        load=load,
+        releases=release_paths,
+        shape=tuple(
+            (name, s if isinstance(s, str) else tuple(s)) for name, s in (shape or {}).items()
+        ),
+        options=options,
+        timing=timing,
+        prompt_tokens=prompt_tokens,
+        user_files_digest=_digest([*release_paths, *filter(None, [options.hardware])]),
+        use_cache=cache,
+    )
+    if len(sources) * len(request.targets) > MOST_CELLS:
+        raise InputError(
+            f"{len(sources)} models on {len(request.targets)} targets are more than the limit of "
+            f"{MOST_CELLS} cells; narrow the targets or split the models"
+        )
+    finished = _rows(request, sources, jobs, scheduler)
+    rows = {}
+    for index, row in terminal.progress(finished, len(sources), "models") if progress else finished:
+        if isinstance(row, InputError):
+            if len(sources) == 1 or not matrix_rows.is_about_one_model(row):
+                raise row
+            row = matrix_rows.failed_row(request, sources[index], Verdict.UNREADABLE, str(row))
+        name = matrix_rows.name_of(sources[index])
+        rows[index] = [c if c.model == name else c.model_copy(update={"model": name}) for c in row]
+    return Matrix(cells=tuple(cell for index in sorted(rows) for cell in rows[index]))
+
+
+def _texts(axis: Axis) -> tuple[str, ...]:
+    values = [axis] if isinstance(axis, str | int | float) else list(axis or ())
+    if floats := [value for value in values if isinstance(value, float)]:
+        raise InputError(f"give the version {floats[0]} as text: as a number, 1.10 is 1.1")
+    return tuple(map(str, values))
+
+
+def _digest(files: Iterable[Path]) -> str:
+    try:
+        return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def _rows(
+    request: Request, sources: Sequence[ModelSource], jobs: int | None, scheduler: str | None
+) -> Iterator[tuple[int, Row]]:
+    # A model that is already read lives in this process, and one alone gains nothing from another.
+    files = {index: s for index, s in enumerate(sources) if not isinstance(s, Model)}
+    sent = files if scheduler or len(files) > 1 else {}
+    for index, source in enumerate(sources):
+        if index not in sent:
+            yield index, matrix_rows.row(request, source)
+    if not sent:
+        return
+    from xpusim.workers import Lost
+
+    indices = list(sent)
+    # A cluster's workers have another working folder.
+    items = [s if not scheduler or is_built_in(s) else Path(s).absolute() for s in sent.values()]
+    for position, row in _pool(jobs, scheduler).map(partial(matrix_rows.row, request), items):
+        index = indices[position]
+        if isinstance(row, Lost):
+            reason = f"xpusim itself failed on {sources[index]}: {row.message}"
+            row = matrix_rows.failed_row(request, sources[index], Verdict.UNKNOWN, reason)
+        yield index, row
+
+
+def _pool(jobs: int | None, scheduler: str | None) -> "Pool":
+    if scheduler:
+        from xpusim.cluster import Cluster
+
+        return Cluster(scheduler)
+    from xpusim.workers import Processes
+
+    return Processes(jobs, _MODEL_TIMEOUT_S)
