@@ -57,7 +57,7 @@ def matrix_page(matrix: Matrix) -> str:
     by_device = grouped(rows, _device)
     grids = [_grid(members, targets, outcomes) for members in by_device.values()]
     counts = Counter(cell.verdict for cell in matrix.cells)
-    models = matrix.models
+    models = list(dict.fromkeys(row.model for row in rows))
     return page(
         "matrix",
         title=models[0] if len(models) == 1 else f"{len(models)} models",

@@ -47,6 +47,7 @@ def version_order(text: str) -> tuple[int, ...]:
 
 
 def rows_of(matrix: Matrix) -> list[Row]:
+    """Models with a failure come first."""
     rows = []
     by_platform = grouped(matrix.cells, lambda cell: (cell.model, cell.platform, cell.processor))
     for (model, platform, processor), cells in by_platform.items():
@@ -58,7 +59,8 @@ def rows_of(matrix: Matrix) -> list[Row]:
                 for name, members in grouped(runs, lambda run: run.series).items()
             }
             rows.append(Row(model, label, series))
-    return rows
+    failing = {cell.model for cell in matrix.cells if cell.is_broken}
+    return sorted(rows, key=lambda row: row.model not in failing)
 
 
 def served(cells: Sequence[Cell]) -> list[Cell]:
@@ -86,6 +88,8 @@ def support_table(rows: Sequence[Row]) -> Table:
     lines = []
     for model, members in grouped(rows, lambda row: row.model).items():
         entries = [(row.platform, line) for row in members for line in _support_lines(row)]
+        order = list(dict.fromkeys(line[0] for _, line in entries))
+        entries.sort(key=lambda entry: order.index(entry[1][0]))
         for line, alike in grouped(entries, lambda entry: entry[1]).items():
             lines.append((model, "; ".join(platform for platform, _ in alike), *line))
     header = ("model", "platform", "releases", "oldest that works", "works from", "broken")

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from xpusim.terminal import figure, printable
 
-# Punctuation that Markdown, its maths, or GitHub's mentions and emoji would act on. An underscore
+# Punctuation that Markdown or its maths would act on. An underscore
 # inside a word starts no emphasis, and node names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])")
-_LINK_OR_MENTION = re.compile(r"@(?=\w)|:(?=//|\w+:)|(?<=www)\.|#(?=\d)", re.IGNORECASE)
+# GitHub notifies @name and links #12 even when they are escaped.
+_MENTION = re.compile(r"@(?=\w)|#(?=\d)")
 _WORD_JOINER = "\u2060"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -40,7 +41,7 @@ def cell_text(value: object) -> str:
 
 
 def markdown_text(value: object) -> str:
-    inert = _LINK_OR_MENTION.sub(rf"\g<0>{_WORD_JOINER}", cell_text(value))
+    inert = _MENTION.sub(rf"\g<0>{_WORD_JOINER}", cell_text(value))
     return _MARKUP.sub(r"\\\g<0>", inert)
 
 

@@ -33,6 +33,7 @@ _MERGE_KEY = "<<"
 
 # By a phrase of libyaml's message.
 _SYNTAX_REMEDIES = {
+    "nesting depth": f"a scenario may be nested {MAX_DEPTH} deep",
     "block scalar": "quote a value that starts with >, as in '> 5'",
     "escape": "write a Windows path in single quotes or in none",
     "hexdecimal": "write a Windows path in single quotes or in none",

@@ -77,3 +77,8 @@ class Run(Stored):
         from xpusim.reports.scenario_report import run_text
 
         return run_text(self)
+
+    def _repr_html_(self) -> str:
+        from xpusim.reports.render import notebook
+
+        return notebook(self)

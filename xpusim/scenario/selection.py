@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from xpusim.driver_versions.catalogue import Catalogue
+from xpusim.driver_versions.catalogue import DRIVER_DEVICES, Catalogue
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.numbering import (
     dotted_numbers,
@@ -113,22 +113,22 @@ def _test(trials: Sequence[Trial], axis: str, text: str) -> Callable[[Trial], bo
 
 
 def _driver_test(trials: Sequence[Trial], text: str) -> Callable[[Trial], bool]:
+    drivers = {trial: driver for trial in trials if (driver := trial.setup.target.driver)}
+    if ".." in text:  # By number, since a range also holds builds that are not listed.
+        try:
+            span = parse_driver_range(text.lower().removesuffix(LATEST))
+        except ValueError as error:
+            raise InputError(f"driver range {text!r}: {error}") from None
+        return lambda trial: trial in drivers and span.holds(drivers[trial].number)
     catalogue = Catalogue(trials[0].releases)
-    platforms = {trial.setup.target.platform for trial in trials if trial.setup.target.driver}
+    platforms = {trial.setup.target.platform for trial in drivers}
     versions = {
         (platform, placed.driver.version)
+        for device in DRIVER_DEVICES
         for platform in platforms
-        if catalogue.device_of(text, [platform.device]) in (None, platform.device)
-        for placed in catalogue.select(text, platform.device, platform)
+        if platform.device == device and catalogue.device_of(text, [device]) in (None, device)
+        for placed in catalogue.select(text, device, platform)
     }
-    # A range also holds unlisted builds, which the catalogue cannot enumerate.
-    span = parse_driver_range(text) if ".." in text and LATEST not in text.lower() else None
-
-    def test(trial: Trial) -> bool:
-        target = trial.setup.target
-        return target.driver is not None and (
-            (target.platform, target.driver.version) in versions
-            or (span is not None and span.holds(target.driver.number))
-        )
-
-    return test
+    return lambda trial: (
+        trial in drivers and (trial.setup.target.platform, drivers[trial].version) in versions
+    )

@@ -102,6 +102,7 @@ function openCell(row, { button, target, outcome }) {
 }
 
 function drawVersions() {
+  if (!window.Plotly) return;
   const lines = rows
     .filter((row) => row.model === byId("chart-model").value)
     .map((row) => ({ ...row, slots: row.slots.filter((slot) => slot.series === byId("chart-series").value) }))
@@ -146,5 +147,5 @@ byId("cell").addEventListener("click", ({ currentTarget: dialog, target, offsetX
 applyFilters();
 if (byId("chart-model")) {
   for (const id of ["chart-model", "chart-series"]) byId(id).addEventListener("input", drawVersions);
-  drawVersions();
+  addEventListener("load", drawVersions);
 }

@@ -92,10 +92,23 @@ function showLayer(number) {
   byId("timeline").scrollIntoView({ block: "center" });
 }
 
+// How long any engine works for each layer, so that fetching its weights counts too.
+function activeTimesMs() {
+  if (!tasks) return layers.map((layer) => Math.max(layer.busy_ms, layer.time_ms));
+  const [active, coveredUntil] = [layers.map(() => 0), layers.map(() => 0)];
+  tasks.layer.forEach((layer, task) => {
+    if (layer < 0 || tasks.end_ms[task] <= coveredUntil[layer]) return;
+    active[layer] += tasks.end_ms[task] - Math.max(tasks.start_ms[task], coveredUntil[layer]);
+    coveredUntil[layer] = tasks.end_ms[task];
+  });
+  return active;
+}
+
 function drawRoofline() {
+  const activeMs = activeTimesMs();
   const points = layers
-    .filter((layer) => layer.multiply_adds && layer.memory_bytes && layer.busy_ms)
-    .map((layer) => ({ layer, x: layer.multiply_adds / layer.memory_bytes, y: layer.multiply_adds / layer.busy_ms / 1e6 }));
+    .map((layer, number) => ({ layer, x: layer.multiply_adds / layer.memory_bytes, y: layer.multiply_adds / activeMs[number] / 1e6 }))
+    .filter(({ x, y }) => x > 0 && Number.isFinite(x + y));
   const bandwidth = profile.peaks.memory_bytes_per_s / 1e9;
   const roofs = [
     ["float peak", profile.peaks.float_macs_per_s / 1e9, "solid"],
