@@ -52,7 +52,7 @@ def progress(items: Iterable[Item], total: int, noun: str) -> Iterator[Item]:
     try:
         for done, item in enumerate(items, 1):
             yield item
-            if time.monotonic() >= next_report:
+            if done < total and time.monotonic() >= next_report:
                 next_report = time.monotonic() + (0.1 if is_terminal else 5.0)
                 print(f"{done}/{total} {noun}", end="\r" if is_terminal else "\n", file=sys.stderr)
     finally:

@@ -47,7 +47,7 @@ def open_ir(path: Path) -> OpenedModel:
 
 
 def open_ir_bytes(xml: bytes, weights: bytes | memoryview) -> OpenedModel:
-    tensor = ov.Tensor(np.frombuffer(weights, np.uint8).copy()) if len(weights) else ov.Tensor()
+    tensor = ov.Tensor(np.frombuffer(weights or b"\0", np.uint8).copy())
     return _opened(core().read_model(xml.decode(), tensor), ())
 
 

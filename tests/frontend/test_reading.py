@@ -265,3 +265,8 @@ def test_a_weight_outlives_its_model(tmp_path):
     values = constant_array(read_model(xml).source.weights()[0])
     gc.collect()
     np.testing.assert_array_equal(values, WEIGHT)
+
+
+def test_ir_bytes_need_no_constants():
+    model = read("(float[4] x) => (float[4] y) { y = Relu(x) }")
+    assert outline(read_ir_bytes(*ir_bytes(model)).graph) == outline(model.graph)

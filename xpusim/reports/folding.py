@@ -43,7 +43,9 @@ def short_driver(cell: Cell) -> str:
 
 def outcome(cell: Cell) -> Hashable:
     first = cell.diagnostic
-    return cell.verdict, first and (first.pass_name, first.node, first.message)
+    if first is None or first.node is None:  # Such a message may name the driver.
+        return cell.verdict, first and first.rule
+    return cell.verdict, first.pass_name, first.node, first.message
 
 
 def fold(cells: Sequence[Cell]) -> dict[str, list[Run]]:
