@@ -1,0 +1,96 @@
+"""Runs a compiled graph beside itself in fp32, to find where the device's arithmetic goes wrong."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpusim.compiler.dtypes import Array
+from xpusim.compiler.graph import Tensor
+from xpusim.compiler.layers import Layer, LayerGraph, Precision
+from xpusim.runtime.execution.distance import Distance, distance, worst
+from xpusim.runtime.execution.executor import Executor
+
+_FP16_MAX = float(np.finfo(np.float16).max)
+
+Fault = Literal["overflow", "integer overflow", "accuracy"]
+
+
+@dataclass(frozen=True)
+class LayerDrift:
+    """A layer's results against those in fp32. The distance includes what earlier layers lost."""
+
+    layer: Layer
+    distance: Distance
+    peak: float  # The greatest finite magnitude in fp32.
+    fault: Fault | None
+    from_input: Tensor | None = None  # A model's input that was out of range already.
+
+
+def reference_of(layers: LayerGraph) -> Executor:
+    return Executor(replace(layers, precision=Precision()))
+
+
+def measure_drift(
+    device: Executor, reference: Executor, inputs: Mapping[str, ArrayLike], tolerance: float
+) -> list[LayerDrift]:
+    """`tolerance` is the relative error above which a layer has lost accuracy."""
+    ports = {port.tensor for port in device.layers.graph.inputs}
+    drifts = []
+    for (layer, ours), (_, theirs) in zip(
+        device.trace(inputs), reference.trace(inputs), strict=True
+    ):
+        pairs = [(ours[tensor], theirs[tensor]) for tensor in layer.outputs if tensor in ours]
+        found = worst(_distance_in_range(*pair) for pair in pairs)
+        given = [t for t in layer.inputs if t in ports and _overflow(ours[t], theirs[t])]
+        overflows = [_overflow(*pair) for pair in (*((ours[t], theirs[t]) for t in given), *pairs)]
+        fault = next(filter(None, overflows), None)
+        if not fault and found.relative_error > tolerance:
+            fault = "accuracy"
+        peak = max(_peak(expected) for _, expected in pairs)
+        drifts.append(LayerDrift(layer, found, peak, fault, next(iter(given), None)))
+    return drifts
+
+
+def first_fault(layers: LayerGraph, drifts: Sequence[LayerDrift]) -> tuple[LayerDrift | None, bool]:
+    """The first faulty layer from which faults lead to an output, and True.
+
+    With sound outputs it is the first faulty layer of all, and False. An attention mask, for one,
+    overflows harmlessly, and must not hide a later layer that does harm.
+    """
+    spoilt, culprit = set(layers.graph.output_tensors), None
+    for drift in reversed(drifts):
+        if drift.fault and not spoilt.isdisjoint(drift.layer.outputs):
+            spoilt.update(drift.layer.inputs)
+            culprit = drift
+    return culprit or next((drift for drift in drifts if drift.fault), None), culprit is not None
+
+
+def _distance_in_range(actual: Array, expected: Array) -> Distance:
+    """A constant saturates in fp16, and then stands for any value beyond the range."""
+    if actual.dtype == np.float16 and actual.shape == expected.shape:
+        actual = actual.astype(np.float32)
+        saturated = (np.abs(actual) == _FP16_MAX) & (expected / _FP16_MAX * np.sign(actual) > 1)
+        expected = np.where(saturated, actual, expected)
+    return distance(actual, expected)
+
+
+def _overflow(actual: Array, expected: Array) -> Fault | None:
+    if actual.dtype == expected.dtype or actual.shape != expected.shape or not actual.size:
+        return None
+    if actual.dtype.kind == "f":
+        # An infinity where fp32 has a small value was inherited from an earlier layer.
+        beyond = expected[np.isinf(actual)]
+        return "overflow" if (np.isfinite(beyond) & (abs(beyond) > _FP16_MAX / 2)).any() else None
+    limits = np.iinfo(actual.dtype)
+    fits = limits.min <= expected.min() and expected.max() <= limits.max
+    return None if fits else "integer overflow"
+
+
+def _peak(values: Array) -> float:
+    if values.dtype.kind not in "fiub":
+        return 0.0
+    magnitudes = np.abs(values.astype(np.float32, copy=False))
+    return float(np.max(magnitudes, initial=0, where=np.isfinite(magnitudes)))

@@ -1,0 +1,177 @@
+"""A model's outputs in a device's arithmetic, and their distance from those in fp32."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from xpusim.cells import verdict_fields
+from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.dtypes import Array
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.graph import Port
+from xpusim.compiler.layers import LayerGraph
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError, XpusimError
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.inference_results import Culprit, Inference, LayerError, OutputSummary
+from xpusim.models import ModelSource, load_model
+from xpusim.results import Cell
+from xpusim.runtime.driver.results import WrongResultsWarning
+from xpusim.runtime.execution.distance import Distance, distance, worst
+from xpusim.runtime.execution.drift import LayerDrift, first_fault, measure_drift, reference_of
+from xpusim.runtime.execution.executor import Executor
+from xpusim.runtime.execution.ports import bind_inputs, checked_array, describe
+from xpusim.runtime.execution.samples import sample_inputs
+from xpusim.tensor_files import StoredTensor, match_ports, read_tensors
+
+DEFAULT_TOLERANCE = 0.02  # Rounding alone leaves sound fp16 models several times below this.
+
+File = str | Path
+Inputs = Mapping[str, ArrayLike | Path] | File | Sequence[File | tuple[str, File]]
+
+
+class RefusedError(XpusimError):
+    """The target would not compile the model, so there are no outputs."""
+
+
+def infer(
+    model: ModelSource,
+    inputs: Inputs | None = None,
+    *,
+    platform: str | int | None = None,
+    driver: str | int | None = None,
+    openvino: str | None = None,
+    compiler: str = "auto",
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    seed: int = 0,
+    compare: bool = False,
+    tolerance: float = DEFAULT_TOLERANCE,
+) -> Inference:
+    """Compute a model's outputs as one target would, by default Lunar Lake's latest driver.
+
+    `inputs` holds arrays by name, or names tensor files; without it they are drawn from `seed`.
+    `compare` also runs it in fp32, and finds the first layer that overflows or whose relative
+    error passes `tolerance`.
+    """
+    if not tolerance > 0:
+        raise InputError(f"the tolerance must be above 0, not {tolerance}")
+    names = (None if name is None else str(name) for name in (platform, driver))
+    target = resolve_target(next(names), next(names), openvino, compiler, load, releases)
+    options = CompileOptions.of(hint, config, hardware)
+    read = load_model(model, shape)
+    assessment, layers = lower_to_run(read, target, options)
+    ports = read.graph.inputs
+    arrays = sample_inputs(read.graph, seed) if inputs is None else _given_inputs(inputs, ports)
+    if assessment.verdict is Verdict.WRONG_RESULTS and (first := assessment.first):
+        message = f"{target} is known to compute {first.node or read.name} wrongly: {first.message}"
+        warnings.warn(message, WrongResultsWarning, stacklevel=2)
+    device = Executor(layers)
+    outputs = device.run(arrays)
+    expected: dict[str, Array] = {}
+    drifts: list[LayerDrift] = []
+    if compare:
+        reference = reference_of(layers)
+        expected = reference.run(arrays)
+        drifts = measure_drift(device, reference, arrays, tolerance)
+    culprit, reaches_outputs = first_fault(layers, drifts)
+    return Inference(
+        cell=Cell(**verdict_fields(read.name, target, options, assessment)),
+        float_type=layers.precision.float_type.value,
+        seed=seed if inputs is None else None,
+        summaries=[OutputSummary.of(name, outputs[name], expected.get(name)) for name in outputs],
+        layers=[LayerError.of(drift) for drift in drifts] if compare else None,
+        culprit=Culprit.of(culprit, reaches_outputs) if culprit else None,
+        inputs=arrays,
+        outputs=outputs,
+    )
+
+
+def lower_to_run(
+    model: Model, target: Target, options: CompileOptions
+) -> tuple[Assessment, LayerGraph]:
+    """Raises unless the model has its weights and the target may compile it."""
+    require_weights(model)
+    compiler = Compiler(model)
+    assessment = compiler.assess(target, options)
+    if not may_run(assessment):
+        first = assessment.first
+        place = f" at {first.node}" if first and first.node else ""
+        reason = "; ".join(filter(None, (first.message, first.remedy))) if first else ""
+        raise RefusedError(
+            f"{model.name} does not run on {target} ({assessment.verdict}{place}): {reason}"
+        )
+    return assessment, compiler.lower(target, options)
+
+
+def may_run(assessment: Assessment) -> bool:
+    return assessment.verdict.runs or assessment.verdict is Verdict.UNKNOWN
+
+
+def require_weights(model: Model) -> None:
+    if model.missing_weights:
+        raise InputError(
+            f"cannot compute the outputs of {model.name}: {model.missing_weights}. "
+            "`xpusim matrix` and `xpusim profile` need no weights"
+        )
+
+
+def output_error(model: Model, target: Target, options: CompileOptions, seed: int = 0) -> Distance:
+    """The worst output on the device against fp32, on seeded inputs."""
+    _, layers = lower_to_run(model, target, options)
+    inputs = sample_inputs(model.graph, seed)
+    actual, expected = Executor(layers).run(inputs), reference_of(layers).run(inputs)
+    return worst(distance(actual[name], expected[name]) for name in actual)
+
+
+def _given_inputs(inputs: Inputs, ports: Sequence[Port]) -> dict[str, Array]:
+    if isinstance(inputs, Mapping):
+        given = {
+            name: _only_tensor(name, value).values if isinstance(value, Path) else value
+            for name, value in inputs.items()
+        }
+        return dict(zip([port.name for port in ports], bind_inputs(ports, given), strict=True))
+    files = [inputs] if isinstance(inputs, str | Path) else inputs
+    tensors: list[StoredTensor] = []
+    for file in files:
+        if isinstance(file, tuple):
+            tensors.append(_only_tensor(file[0], Path(file[1])))
+        elif isinstance(file, str | Path):
+            tensors += read_tensors(Path(file))
+        else:
+            raise InputError(f"give arrays by name, as in {{{ports[0].name!r}: array}}")
+    return stored_inputs(tensors, ports, ", ".join(dict.fromkeys(str(t.file) for t in tensors)))
+
+
+def _only_tensor(name: str, file: Path) -> StoredTensor:
+    tensors = read_tensors(file)
+    found = [tensor for tensor in tensors if tensor.name == name or len(tensors) == 1]
+    if not found:
+        raise InputError(f"{file} holds {len(tensors)} tensors, and none is called {name}")
+    return replace(found[0], name=name, is_strict=True)
+
+
+def stored_inputs(
+    tensors: Sequence[StoredTensor], ports: Sequence[Port], place: str | Path
+) -> dict[str, Array]:
+    """An array for each port, from the files in `place`. An error names the file."""
+    matched = match_ports(tensors, ports, "input")
+    if missing := [describe(port) for port in ports if port not in matched]:
+        raise InputError(f"{place or 'the file'}: no tensor for the input {', '.join(missing)}")
+    arrays = {}
+    for port in ports:
+        try:
+            arrays[port.name] = checked_array(port, matched[port].values)
+        except InputError as error:
+            raise InputError(f"{matched[port].file}: {error}") from None
+    return arrays

@@ -1,0 +1,182 @@
+"""What `infer` returns, and how it reads on a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.dtypes import Array
+from xpusim.results import Cell, Data, Stored
+from xpusim.runtime.execution.distance import distance
+from xpusim.runtime.execution.drift import Fault, LayerDrift
+from xpusim.tensor_files import write_tensors
+from xpusim.terminal import printable, table
+
+_REMEDIES: dict[Fault, str] = {
+    "overflow": "Scale the values down before it and up again afterwards, or run it on a GPU with "
+    "--config INFERENCE_PRECISION_HINT=f32.",
+    "integer overflow": "Keep such values below 2^31, or compute them on the host.",
+    "accuracy": "Look for a difference of nearly equal values, values below 6e-5, a weight above "
+    "65504, or a choice between nearly equal scores.",
+}
+
+
+class _Figures(Data):
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
+
+class OutputSummary(_Figures):
+    """The range is of the finite values. The errors are against fp32, where that was asked for."""
+
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    least: float | None
+    greatest: float | None
+    not_finite: int
+    cosine: float | None = None
+    max_abs_error: float | None = None
+    relative_error: float | None = None
+
+    @classmethod
+    def of(cls, name: str, values: Array, expected: Array | None) -> Self:
+        is_number = values.dtype.kind in "fiub"
+        finite = values[np.isfinite(values)] if is_number else np.empty(0)
+        return cls(
+            name=name,
+            dtype=values.dtype.name,
+            shape=values.shape,
+            least=float(finite.min()) if finite.size else None,
+            greatest=float(finite.max()) if finite.size else None,
+            not_finite=values.size - finite.size if is_number else 0,
+            **({} if expected is None else asdict(distance(values, expected))),
+        )
+
+
+class LayerError(_Figures):
+    """One layer against fp32. Its errors include what the layers before it lost."""
+
+    name: str
+    ops: tuple[str, ...]
+    nodes: tuple[str, ...]  # The user's nodes in it.
+    peak: float  # The greatest magnitude of its result in fp32.
+    cosine: float
+    max_abs_error: float
+    relative_error: float
+    fault: Fault | None
+
+    @classmethod
+    def of(cls, drift: LayerDrift) -> Self:
+        layer = drift.layer
+        return cls(
+            name=layer.name,
+            ops=tuple(node.op for node in layer.nodes),
+            nodes=layer.origins,
+            peak=drift.peak,
+            fault=drift.fault,
+            **asdict(drift.distance),
+        )
+
+
+class Culprit(Data):
+    """The layer at which the device's arithmetic first goes wrong."""
+
+    layer: LayerError
+    input: str | None  # Set if this input of the model was out of range before any layer ran.
+    reaches_outputs: bool
+
+    @classmethod
+    def of(cls, drift: LayerDrift, reaches_outputs: bool) -> Self:
+        given = drift.from_input.name if drift.from_input else None
+        return cls(layer=LayerError.of(drift), input=given, reaches_outputs=reaches_outputs)
+
+    def __str__(self) -> str:
+        layer = self.layer
+        limit = "fp16, which ends at 65504" if layer.fault == "overflow" else "32-bit integers"
+        place = f"{layer.name} ({'+'.join(layer.ops)}"
+        place += f"; nodes {', '.join(layer.nodes)})" if len(layer.nodes) > 1 else ")"
+        if self.input:
+            text = f"The input {self.input} overflows {limit}. It is first read by {place}."
+        elif layer.fault == "accuracy":
+            text = f"First to lose accuracy: {place}, off by {layer.relative_error:.1%}."
+        else:
+            text = f"First to overflow: {place} reaches {layer.peak:.4g} in {limit}."
+        if not self.reaches_outputs:
+            return f"{text} The outputs stay within the tolerance."
+        return f"{text} {_REMEDIES[layer.fault or 'accuracy']}"
+
+
+class Inference(Stored):
+    """`inputs` and `outputs` hold the arrays by name. They are not stored in JSON."""
+
+    cell: Cell
+    float_type: str
+    seed: int | None  # Of the inputs, if they were generated.
+    summaries: Sequence[OutputSummary]
+    layers: Sequence[LayerError] | None = None
+    culprit: Culprit | None = None
+    inputs: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
+    outputs: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
+
+    def save(self, path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+        """Write the outputs as .npz or, if there is one, .npy or .pb; never over `inputs`."""
+        write_tensors(Path(path), self.outputs, inputs)
+
+    def __str__(self) -> str:
+        return "\n\n".join(self._paragraphs())
+
+    def _paragraphs(self) -> Iterator[str]:
+        cell = self.cell
+        source = "" if self.seed is None else f", on random inputs (seed {self.seed})"
+        yield printable(f"{cell.model} on {cell.target_text}, in {self.float_type}{source}")
+        errors = ("cosine", "max error", "relative error") if self.layers is not None else ()
+        if self.layers:
+            yield table(
+                ("layer", "operators", "peak", *errors, ""),
+                (
+                    (row.name, "+".join(row.ops), _short(row.peak), *_errors(row), row.fault or "")
+                    for row in self.layers
+                ),
+            )
+        yield table(
+            ("output", "type", "shape", "least", "greatest", "inf or NaN", *errors),
+            (
+                (
+                    *(row.name, row.dtype, str(list(row.shape))),
+                    *(_short(row.least), _short(row.greatest), row.not_finite),
+                    *(_errors(row) if errors else ()),
+                )
+                for row in self.summaries
+            ),
+        )
+        if self.culprit:
+            yield printable(str(self.culprit))
+        elif self.layers is not None:
+            yield "No layer overflows or loses accuracy."
+        elif any(row.not_finite for row in self.summaries):
+            yield "Some outputs are not finite; --compare finds the layer at which that starts."
+        if cell.verdict is not Verdict.COMPILES and cell.diagnostic:
+            yield printable(self._caveat())
+
+    def _caveat(self) -> str:
+        first = self.cell.diagnostic
+        assert first is not None
+        if self.cell.verdict is Verdict.UNKNOWN:
+            return f"Whether this target compiles the model is unknown: {first.message}"
+        return (
+            f"WRONG RESULTS on the real device, at {first.node or 'an unknown node'} "
+            f"({first.rule}, {first.basis}): {first.message} "
+            f"The outputs above do not imitate the fault. {first.remedy}"
+        ).rstrip()
+
+
+def _short(value: float | None) -> str:
+    return "-" if value is None else f"{value:.4g}"
+
+
+def _errors(row: LayerError | OutputSummary) -> tuple[str, str, str]:
+    return f"{row.cosine:.6f}", f"{row.max_abs_error:.2g}", f"{row.relative_error:.2g}"
