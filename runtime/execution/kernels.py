@@ -28,10 +28,8 @@ Compute = Callable[[Sequence[Array]], list[Array]]
 
 
 def _tensor_over(values: Array) -> Any:
-    if values.dtype.kind in "US" or not values.size:
-        return ov.Tensor(values)
-    # OpenVINO shares only memory that it may write, though it never writes to an input.
-    return ov.Tensor(np.require(values, requirements=("C", "W", "A")), shared_memory=True)
+    """It may share the array's memory, and does not keep the array alive."""
+    return ov.Tensor(values, shared_memory=values.dtype.kind not in "US" and values.size > 0)
 
 
 def _array_from(tensor: Any) -> Array:
@@ -94,6 +92,8 @@ class Kernel:
         self._compute: Compute | None = None
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        # OpenVINO shares only memory that it may write, though it never writes to an input.
+        inputs = [np.require(values, requirements=("C", "W", "A")) for values in inputs]
         if self._compute is not None:
             return self._compute(inputs)
         errors = []
