@@ -1,7 +1,7 @@
 import pytest
 
 from xpusim.driver_versions.errors import InputError
-from xpusim.reports.baseline import compare
+from xpusim.reports.baseline import against_baseline
 
 
 @pytest.mark.parametrize(
@@ -20,22 +20,24 @@ from xpusim.reports.baseline import compare
     ],
 )
 def test_only_new_breakage_fails(matrix_of, before, now, kinds):
-    comparison = compare(matrix_of({"net": now}), matrix_of({"net": before}))
+    comparison = against_baseline(matrix_of({"net": now}), matrix_of({"net": before}))
     assert [change.kind for change in comparison.changes] == kinds
     assert comparison.failed == ("broken" in kinds)
 
 
 def test_a_slowdown_fails_past_the_threshold(matrix_of):
     before = matrix_of({"net": "+"}, latency_ms=10.0)
-    assert not compare(matrix_of({"net": "+"}, latency_ms=10.9), before).failed
+    assert not against_baseline(matrix_of({"net": "+"}, latency_ms=10.9), before).failed
     slower = matrix_of({"net": "+"}, latency_ms=11.5)
-    assert "latency 11.5 ms, was 10.0 ms (+15%)" in str(compare(slower, before))
-    assert compare(slower, before).failed
-    assert not compare(slower, before, slowdown=0.2).failed
+    assert "latency 11.5 ms, was 10.0 ms (+15%)" in str(against_baseline(slower, before))
+    assert against_baseline(slower, before).failed
+    assert not against_baseline(slower, before, slowdown=0.2).failed
 
 
 def test_a_new_model_must_work_and_a_missing_one_is_named(matrix_of):
-    comparison = compare(matrix_of({"a": "+", "new": "x"}), matrix_of({"a": "+", "gone": "+"}))
+    comparison = against_baseline(
+        matrix_of({"a": "+", "new": "x"}), matrix_of({"a": "+", "gone": "+"})
+    )
     assert comparison.failed
     assert comparison.absent_models == ("gone",)
 
@@ -45,6 +47,6 @@ def test_a_baseline_from_another_system_matches_and_an_unrelated_one_is_refused(
 ):
     path = tmp_path / "old.json"
     path.write_text(matrix_of({".\\models\\a.onnx": "+x"}).to_json(), encoding="utf-16")
-    assert compare(matrix_of({"models/a.onnx": "+x"}), path).known_failures == 1
+    assert against_baseline(matrix_of({"models/a.onnx": "+x"}), path).known_failures == 1
     with pytest.raises(InputError, match="shares no model"):
-        compare(matrix_of({"b.onnx": "+"}), path)
+        against_baseline(matrix_of({"b.onnx": "+"}), path)

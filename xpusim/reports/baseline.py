@@ -22,8 +22,8 @@ _MOST_TARGETS_NAMED = 3
 _TIMES_MS: Mapping[str, Callable[[Cell], float | None]] = {
     "latency": lambda cell: cell.latency_ms,
     "time per frame": lambda cell: cell.throughput_fps and 1000 / cell.throughput_fps,
-    "time to first token": lambda cell: cell.generation and cell.generation.time_to_first_token_ms,
-    "time per token": lambda cell: cell.generation and cell.generation.time_per_token_ms,
+    "time to first token": lambda cell: getattr(cell.generation, "time_to_first_token_ms", None),
+    "time per token": lambda cell: getattr(cell.generation, "time_per_token_ms", None),
 }
 
 
@@ -36,7 +36,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BaselineComparison:
     changes: tuple[Change, ...]
     known_failures: int
     absent_models: tuple[str, ...]  # In the baseline, and not tried now.
@@ -62,9 +62,9 @@ class Comparison:
         return "\n".join(map(printable, lines))
 
 
-def compare(
+def against_baseline(
     matrix: Matrix, baseline: Matrix | str | Path, slowdown: float = DEFAULT_SLOWDOWN
-) -> Comparison:
+) -> BaselineComparison:
     """What broke, or slowed by more than the fraction `slowdown`, since the baseline.
 
     A release that the baseline lacks is held against the nearest older one that it has.
@@ -85,7 +85,7 @@ def compare(
     changes = tuple(change for pair in pairs for change in _changes(*pair, slowdown))
     new = {id(change.cell) for change in changes if change.kind == "broken"}
     tried = set(map(_model_key, matrix.models))
-    return Comparison(
+    return BaselineComparison(
         changes,
         known_failures=sum(cell.is_broken and id(cell) not in new for cell in matrix.cells),
         absent_models=tuple(model for model in earlier.models if _model_key(model) not in tried),

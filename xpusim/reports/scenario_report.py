@@ -114,7 +114,7 @@ def _name(scenario: ScenarioResult) -> str:
 
 
 def _subject(check: Check) -> str:
-    parts = (check.line and f"line {check.line}", check.selection and f"[{check.selection}]")
+    parts = (f"line {check.line}" if check.line else "", check.selection and f"[{check.selection}]")
     return " ".join(filter(None, (*parts, check.quantity)))
 
 

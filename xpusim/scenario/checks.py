@@ -70,6 +70,9 @@ class BoundExpectation:
                 raise InputError("this expectation checks nothing; add a key such as `verdict`")
             if expectation.workload and not all(trial.setup.workload for trial in self._trials):
                 raise InputError("there is no workload to check; give the scenario a `workload`")
+            hints = {trial.setup.options.hint for trial in self._trials}
+            if expectation.throughput_fps and hints != {"throughput"}:
+                raise InputError("throughput_fps needs `options: {hint: throughput}`")
         self._references = self._find_references(trials)
 
     def _find_references(self, trials: Sequence[Trial]) -> dict[Trial, Trial]:

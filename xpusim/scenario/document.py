@@ -42,6 +42,10 @@ _SYNTAX_REMEDIES = {
     "mapping values are not allowed": "check the indentation, and quote text that holds ': '",
     "flow": "close the bracket, and quote text that holds , [ ] or ?",
 }
+_PASTED_LEFTOVERS = {
+    "```": "remove the ``` lines",
+    "\u00a0": "this line has a non-breaking space; type a plain one",
+}
 
 
 class ScenarioError(InputError):
@@ -107,6 +111,8 @@ class Origin:
             raise
         except InputError as error:
             raise self.error(location, error) from None
+        except OSError as error:
+            raise self.error(location, f"cannot use {error.filename}: {error.strerror}") from None
 
     def resolve(self, text: str) -> Path:
         """A path as the file gives it: relative to the file, with either kind of separator."""
@@ -132,9 +138,9 @@ def read_documents(path: Path) -> list[tuple[Any, Origin]]:
     try:
         roots = _Composer(path).compose(data)
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(path, error) from None
+        raise _syntax_error(path, data, error) from None
     except yaml.reader.ReaderError as error:
-        line = data.count(b"\n", 0, error.position) + 1
+        line = _line_at(data, error.position)
         raise ScenarioError(f"{path}:{line}: this is not text; save the file as UTF-8") from None
     documents = [(root.plain(), Origin(path, root)) for root in roots if root.value is not None]
     if not documents:
@@ -142,7 +148,10 @@ def read_documents(path: Path) -> list[tuple[Any, Origin]]:
     return documents
 
 
-def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> ScenarioError:
+def _syntax_error(path: Path, data: bytes, error: yaml.MarkedYAMLError) -> ScenarioError:
+    for leftover, remedy in _PASTED_LEFTOVERS.items():
+        if (position := data.find(leftover.encode())) >= 0:
+            return ScenarioError(f"{path}:{_line_at(data, position)}: not valid YAML: {remedy}")
     words = f"{error.problem} {error.context or ''}".strip()
     remedies = (remedy for phrase, remedy in _SYNTAX_REMEDIES.items() if phrase in words)
     # An open bracket or quote is noticed far below the line that has it.
@@ -152,6 +161,10 @@ def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> ScenarioError:
         f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {words}; "
         + next(remedies, "check the indentation and the quotes")
     )
+
+
+def _line_at(data: bytes, position: int) -> int:
+    return data.count(b"\n", 0, position) + 1
 
 
 class _Composer:
@@ -198,10 +211,15 @@ class _Composer:
         self._check_depth(node.line, node.depth)
         if isinstance(start, yaml.SequenceStartEvent):
             return node
-        node.value, merged = {}, []
+        if [child.value for child in children] == [None, None]:  # How YAML reads the ? of [1, ?].
+            return _Node("?", node.line)
+        node.value = {}
+        merged: list[_Node] = []
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
                 raise self._error(key.line, "a key must be a name")
+            if "\u00a0" in key.value:  # As indentation, it would move the key to another level.
+                raise self._error(key.line, _PASTED_LEFTOVERS["\u00a0"])
             if key.value == _MERGE_KEY:
                 merged += value.value if isinstance(value.value, list) else [value]
             elif key.value in node.value:

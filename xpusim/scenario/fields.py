@@ -209,6 +209,8 @@ class Section(BaseModel):
     )
 
     shorthand: ClassVar[str | None] = None  # The key that a bare value stands for.
+    remarks: ClassVar[tuple[str, ...]] = ()  # Keys that change no result, and so may be empty.
+    homes: ClassVar[Mapping[str, str]] = {}  # Where keys belong that people tend to put here.
     plurals: ClassVar[tuple[str, ...]] = ()  # Keys for which editors accept both spellings.
 
     @model_validator(mode="before")
@@ -227,10 +229,14 @@ class Section(BaseModel):
             if key_stem(key).startswith("x_"):  # A home for anchors.
                 continue
             if (name := by_stem.get(key_stem(key))) is None:
+                if home := cls.homes.get(key_stem(key)):
+                    raise fault(f"the key {key!r} belongs under `{home}`", str(key))
                 advice = "; put a space after the colon" if ":" in str(key) else ""
                 raise fault(f"{unknown_name('key', str(key), names)}{advice}", str(key))
             if name in proper:
                 raise fault(f"the key {name!r} is given twice; keep one", str(key))
+            if name in cls.remarks and not value:
+                continue
             if value is None:
                 raise fault(f"{key} has no value; give one or remove the key", str(key))
             proper[name] = value

@@ -209,8 +209,13 @@ def _numbers(words: Sequence[str], dtype: int) -> Any:
     read = float if "float" in numpy_type.name else int
     plain = [{"true": "1", "false": "0"}.get(word.lower(), word) for word in words]
     try:
-        return np.array([read(re.sub(r"\.(?=inf|nan)", "", word)) for word in plain], numpy_type)
-    except (ValueError, OverflowError):
+        numbers = [read(re.sub(r"\.(?=inf|nan)", "", word)) for word in plain]
+        with np.errstate(over="raise"):
+            array = np.array(numbers, numpy_type)
+        if read is int and array.tolist() != numbers:  # The 4-bit types wrap around.
+            raise OverflowError
+        return array
+    except (ValueError, ArithmeticError):
         raise InputError(f"{', '.join(words[:8])}: expected {numpy_type.name} values") from None
 
 

@@ -1,5 +1,6 @@
 """What a scenario may say. The docstrings are what an editor shows."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -23,6 +24,7 @@ SCHEMA_VERSION = 1
 
 AXES = ("platform", "driver", "openvino", "compiler", "load")
 SELECTORS = ("model", "target", *AXES)
+_OPTION_HOMES = dict.fromkeys(("hint", "config", "hardware"), "options")
 
 CompilerChoice = Annotated[str, *word("auto", "driver", "bundled")]
 LoadChoice = Annotated[str, *word("read_model", "convert_model")]
@@ -70,6 +72,10 @@ class ModelEntry(Section):
         inline = self.model_fields_set - {"path", "name", "shape"}
         if self.path and inline:
             raise fault(f"a model with a path takes no {min(inline)}", min(inline))
+        if self.path and re.fullmatch(r"[a-z_]+=\w+", self.path):
+            raise fault(
+                f"a comma cut {self.path} from its model; inside [ ] or {{ }}, quote the name"
+            )
         if not self.path and not (self.operators and self.inputs):
             raise fault("a model needs a `path`, or `inputs` and `operators`")
         return self
@@ -124,6 +130,7 @@ class Sweep(Section):
     """Every combination of these. An axis that is left out is swept, as in `xpusim matrix`."""
 
     shorthand = "platform"
+    homes = _OPTION_HOMES
     plurals = AXES
 
     name: Text | None = None
@@ -175,7 +182,8 @@ class AccuracyCheck(Section):
     """The worst output against fp32 arithmetic, on seeded inputs."""
 
     cosine: Bound | None = None
-    max_error: Bound | None = None
+    max_abs_error: Bound | None = None
+    relative_error: Bound | None = None
 
 
 class WorkloadCheck(Section):
@@ -230,6 +238,10 @@ class Scenario(Section):
     """Models, the targets to try them on, and what is expected."""
 
     plurals = ("models", "targets", "source")
+    remarks = ("title", "description", "source")
+    homes = (
+        dict.fromkeys(AXES, "targets") | _OPTION_HOMES | {"shape": "models", "verdict": "expect"}
+    )
 
     schema_version: int = Field(SCHEMA_VERSION, alias="schema", ge=1, le=SCHEMA_VERSION)
     title: Text | None = None

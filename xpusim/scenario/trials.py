@@ -1,17 +1,17 @@
 """Expands a scenario into trials: each model on each target, with its options and workload."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from xpusim.cells import predict, unreadable_cell
+from xpusim.cells import failed_cell, predict
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
 from xpusim.compiler.frontend.reading import read_onnx, reshaped
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.compiler.pipeline import Compiler, compilation_key
 from xpusim.driver_versions.catalogue import Catalogue
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.platforms import find_platform
@@ -24,6 +24,9 @@ from xpusim.scenario.fields import Section
 from xpusim.scenario.inline import build_inline
 from xpusim.scenario.results import WorkloadResult
 from xpusim.scenario.schema import ModelEntry, Options, Scenario, Sweep, Update, Workload
+
+if TYPE_CHECKING:
+    from xpusim.runtime.execution.distance import Distance
 
 MAX_CELLS = 50_000
 
@@ -53,6 +56,7 @@ class Subject:
         self._entry = entry
         self._place = place
         self._compilers: dict[int | None, Compiler] = {}
+        self.errors: dict[Hashable, Distance] = {}  # Shared by targets that compile alike.
 
     @cached_property
     def model(self) -> Model | UnreadableModelError:
@@ -106,13 +110,13 @@ class Trial:
     @property
     def compiler(self) -> Compiler:
         workload = self.setup.workload
-        return self.subject.compiler(workload and workload.batch)
+        return self.subject.compiler(workload.batch if workload else None)
 
     @cached_property
     def cell(self) -> Cell:
         name, target, options = self.subject.name, self.setup.target, self.setup.options
         if isinstance(error := self.subject.model, UnreadableModelError):
-            return unreadable_cell(name, target, options, str(error))
+            return failed_cell(name, target, options, Verdict.UNREADABLE, str(error))
         return predict(self.compiler, target, options).model_copy(update={"model": name})
 
     @cached_property
@@ -137,6 +141,19 @@ class Trial:
         model = self.compiler.model
         application = Application(model, setup.options, setup.workload, setup.expects_refusal)
         return application.run(setup.target, setup.updated)
+
+    @cached_property
+    def accuracy(self) -> "Distance | None":
+        """None where the results are wrong: the executor models rounding, not a driver's faults."""
+        if self.cell.verdict is not Verdict.COMPILES:
+            return None
+        from xpusim.inference import output_error
+
+        model, target, options = self.compiler.model, self.setup.target, self.setup.options
+        key = (model, compilation_key(target, options))
+        if key not in self.subject.errors:
+            self.subject.errors[key] = output_error(model, target, options)
+        return self.subject.errors[key]
 
     def device_property(self, name: str) -> object:
         from xpusim.scenario.application import device_property
@@ -207,7 +224,7 @@ def _setups(
     expects_refusal = any(each.workload and each.workload.error for each in scenario.expect)
     for target in _targets(sweep, origin, location, releases):
         with origin.blame(*workload_location, "update"):
-            updated = _updated(target, workload and workload.update, sweep, releases)
+            updated = _updated(target, workload.update if workload else None, sweep, releases)
         yield Setup(
             sweep.name,
             target,
@@ -264,5 +281,5 @@ def _with_batch(model: Model, batch: int) -> Model:
     shapes = {}
     for port in model.graph.inputs:
         if port.tensor.rank:
-            shapes[port.name] = [batch, *port.tensor.shape_text.strip("[]").split(",")[1:]]
+            shapes[port.name] = [str(batch), *port.tensor.shape_text.strip("[]").split(",")[1:]]
     return reshaped(model, shapes)
