@@ -61,7 +61,7 @@ def build(graph: Graph, target: Target, options: CompileOptions) -> Executable:
         cached_load_s=_CONTEXT_S + blob_bytes / _BLOB_BYTES_PER_S,
         blob_bytes=blob_bytes,
         device_memory_bytes=memory_bytes,
-        timing_basis=validation.basis + _caveats(plan),
+        timing_basis=validation.basis + _caveats(plan, memory_bytes),
         error_fraction=validation.error_fraction if layers.graph.is_bounded else None,
         first_inference_extra_ms=_first_inference_extra_ms(plan, memory_bytes),
         optimal_requests=1 if streams == 1 else streams * _REQUESTS_PER_STREAM,
@@ -114,15 +114,17 @@ def _engines(plan: Plan) -> list[str]:
     return engines
 
 
-def _caveats(plan: Plan) -> str:
+def _caveats(plan: Plan, memory_bytes: int) -> str:
     graph = plan.network.layers.graph
     notes = []
     if not graph.is_bounded:
         notes.append("An unbounded dimension is timed at size 1; give its size with --shape.")
     elif not graph.is_static:
         notes.append("Dynamic dimensions are timed at their upper bounds.")
-    if any(port.tensor in plan.folds.resident for port in graph.inputs):
+    if any(port.tensor in plan.folds.resident for port in graph.outputs):
         notes.append("The KV cache is taken to stay on the device, as a stateful model keeps it.")
+    if memory_bytes > plan.network.plugin.spec.memory_bytes:
+        notes.append("The model exceeds the GPU's memory, and the cost of paging is left out.")
     if any(node.bodies for node in graph.nodes):
         notes.append("A loop with no constant trip count is timed for one trip.")
     return "".join(f" {note}" for note in notes)

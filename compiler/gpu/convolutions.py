@@ -24,8 +24,8 @@ from xpusim.compiler.operators import TRANSPOSED_CONVOLUTIONS
 
 _BLOCK_WIDTH = 8  # Pixels of a row that one thread computes.
 _XMX_DEPTH_BYTES = 32
-# A planar kernel gathers each channel of a window by itself, and passes it among the lanes.
-_PLANAR_OPS_PER_WEIGHT = 2.0
+# Inferred: a planar kernel gathers each channel by itself, and passes it among the lanes.
+_PLANAR_OPS_PER_WEIGHT = 0.5
 
 _GENERAL, _POINTWISE, _DEPTHWISE, _FIRST = range(4)
 _INT8_NAMES = (

@@ -27,6 +27,8 @@ class Folds:
     padded: set[Tensor] = field(default_factory=set)
     # Inputs and outputs that carry a KV cache, which stays on the device between inferences.
     resident: set[Tensor] = field(default_factory=set)
+    # One step of a decoder, returning only its new keys. A GPU pipeline keeps that dynamic.
+    is_pipeline_step: bool = False
     appends: set[Layer] = field(default_factory=set)
     on_host: set[Layer] = field(default_factory=set)  # Arithmetic on shapes.
     # The first of some products of one input, and all those that its kernel computes.
@@ -69,6 +71,9 @@ def fold_layers(network: Network) -> Folds:
             _merge_projections(network, layer, folds)
     for layer in slices:
         _fold_slices(network, layer, folds)
+    for port in network.layers.graph.outputs:  # A pass over the prompt has no cache to extend.
+        if port.name.startswith("present") and port.tensor.rank == 4:
+            folds.resident.add(port.tensor)
     return folds
 
 
@@ -135,8 +140,13 @@ def _extends_cache(network: Network, layer: Layer, folds: Folds) -> bool:
         is_stored = any(reader.op == "Assign" for reader in network.readers.get(result, ()))
         if producers[past].op != "ReadValue" or not is_stored:
             return False
-    elif past.is_constant or result not in network.layers.graph.output_tensors:
+    elif past.is_constant:
         return False
+    elif result not in (outputs := network.layers.graph.output_tensors):
+        if node.inputs[1] not in outputs:
+            return False
+        folds.resident.add(node.inputs[1])
+        folds.is_pipeline_step = True
     folds.resident.update((past, result))
     if "kv_cache" in network.plugin.fusions:
         folds.appends.add(layer)
@@ -166,10 +176,10 @@ def _fold_slices(network: Network, layer: Layer, folds: Folds) -> None:
         folds.reasons[layer] = "read in place"
 
 
-def keeps_attention_whole(network: Network, layer: Layer) -> bool:
+def keeps_attention_whole(network: Network, layer: Layer, folds: Folds) -> bool:
     """Whether attention is one kernel, and not two products around a softmax."""
     plugin, node = network.plugin, layer.main
-    was_spelled_out = len(node.origins) > 1
+    was_spelled_out = len(node.origins) > 1 and not folds.is_pipeline_step
     if ("attention_pattern" if was_spelled_out else "attention") not in plugin.fusions:
         return False
     if plugin.float_type.bits != 16 or node.inputs[0].rank not in (3, 4):

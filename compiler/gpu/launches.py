@@ -16,9 +16,14 @@ from xpusim.compiler.gpu.formats import (
 from xpusim.compiler.gpu.kernel import Kernel
 from xpusim.compiler.gpu.lowering import lower_graph
 from xpusim.compiler.gpu.network import Network, is_dynamic, sizes
-from xpusim.compiler.gpu.products import attention_kernels, product_kernel, recurrent_kernels
+from xpusim.compiler.gpu.products import attention_kernels, product_kernels, recurrent_kernels
 from xpusim.compiler.gpu.row_kernels import ROW_OPS, row_kernel
-from xpusim.compiler.gpu.simple_kernels import onednn_concat, reorder_kernel, simple_kernel
+from xpusim.compiler.gpu.simple_kernels import (
+    onednn_concat,
+    refetched_bytes,
+    reorder_kernel,
+    simple_kernel,
+)
 from xpusim.compiler.graph import Node, Tensor
 from xpusim.compiler.layers import Layer
 from xpusim.compiler.operators import CONVOLUTIONS, MOVEMENTS, RECURRENT
@@ -132,7 +137,8 @@ class _Planner:
         self._add_reorder(NO_LAYER, tensor, source, destination, self._access(tensor), taken)
 
     def _add_layer(self, index: int, layer: Layer) -> None:
-        self._shape_updates += layer in self._folds.on_host or is_dynamic(layer)
+        folds = self._folds
+        self._shape_updates += folds.is_pipeline_step or layer in folds.on_host or is_dynamic(layer)
         for tensor, source, destination in self._layouts.reorders.get(layer, ()):
             before = self._access(tensor)
             self._add_reorder(index, tensor, source, destination, before, (tensor, before[1]))
@@ -150,11 +156,11 @@ class _Planner:
             self._add(index, [layer], convolution_kernel(network, layer, format, onednn))
         elif layer.op == "MatMul":
             layers = self._folds.merged.get(layer, [layer])
-            self._add(index, layers, product_kernel(network, layers))
-        elif layer.op == ATTENTION or layer.op in RECURRENT:
-            select = attention_kernels if layer.op == ATTENTION else recurrent_kernels
-            for kernel in select(network, layer):
-                self._add(index, [layer], kernel)
+            self._add(index, layers, *product_kernels(network, layers))
+        elif layer.op == ATTENTION:
+            self._add(index, [layer], *attention_kernels(network, layer, self._folds))
+        elif layer.op in RECURRENT:
+            self._add(index, [layer], *recurrent_kernels(network, layer))
         elif layer.op in ROW_OPS:
             self._add(index, [layer], row_kernel(network, layer, format))
         elif layer.op in HOST_OPS:
@@ -168,11 +174,22 @@ class _Planner:
             self._add(index, [layer], simple_kernel(network, layer, format, elements))
         self._must_wait = layer.op in _SHAPES_DEPEND_ON_DATA
 
-    def _add(self, index: int, layers: Sequence[Layer], kernel: Kernel) -> None:
+    def _add(self, index: int, layers: Sequence[Layer], *kernels: Kernel) -> None:
+        for kernel in kernels:
+            constants = (*self._constants(layers[0]), kernel.reads, len(layers))
+            self._append(index, kernel, constants, self._traffic(layers, kernel))
+
+    def _traffic(self, layers: Sequence[Layer], kernel: Kernel) -> Traffic:
         first = layers[0]
-        inputs = list(dict.fromkeys(tensor for layer in layers for tensor in layer.inputs))
-        if kernel.reads is not None:
-            inputs = [first.main.inputs[port] for port in kernel.reads]
+        inputs = dict.fromkeys(
+            tensor
+            for layer in layers
+            for tensor in (
+                layer.inputs
+                if kernel.reads is None
+                else [layer.main.inputs[p] for p in kernel.reads]
+            )
+        )
         reads = [self._access(tensor) for tensor in inputs if not tensor.is_constant]
         weight_bytes = sum(self._weight_bytes(first, t) for t in inputs if t.is_constant)
         outputs = [tensor for layer in layers for tensor in layer.outputs] if kernel.writes else []
@@ -183,8 +200,7 @@ class _Planner:
             reads.append((first, kernel.scratch_read))
         if kernel.scratch_written:
             writes.append((first, kernel.scratch_written))
-        constants = (*self._constants(first), kernel.reads, len(layers))
-        self._append(index, kernel, constants, Traffic(reads, writes, weight_bytes))
+        return Traffic(reads, writes, weight_bytes)
 
     def _add_copies(self, index: int, layer: Layer, format: Format) -> None:
         """A Concat launches a kernel for each input, and a split one for each output."""
@@ -234,10 +250,11 @@ class _Planner:
         self, index: int, tensor: Tensor, source: str, destination: str, read: Access, write: Access
     ) -> None:
         changes_format = isinstance(source, Format) and isinstance(destination, Format)
-        fits_cache = read[1] + write[1] <= self._network.plugin.spec.cache_bytes
-        kernel = reorder_kernel(tensor.elements, changes_format, fits_cache)
+        cache_bytes = self._network.plugin.spec.cache_bytes
+        wasted = refetched_bytes(tensor.elements, read[1], cache_bytes) if changes_format else 0.0
+        kernel = reorder_kernel(tensor.elements, changes_format)
         constants = (tensor.shape, str(source), str(destination))
-        self._append(index, kernel, constants, Traffic([read], [write]))
+        self._append(index, kernel, constants, Traffic([read], [write], refetched_bytes=wasted))
         self._launches[-1].reorder = f"{source} to {destination}"
 
     def _append(self, index: int, kernel: Kernel, constants: Hashable, traffic: Traffic) -> None:

@@ -28,6 +28,7 @@ class Plugin:
     float_type: DType
     streams: int
     compile_threads: int
+    quantises_activations: bool
     fusions: frozenset[str]  # See the behaviour gpu_decoder_fusions.
 
     @classmethod
@@ -38,12 +39,16 @@ class Plugin:
         threads = options.integer("COMPILATION_NUM_THREADS")
         if threads is not None and threads < 1:
             raise InputError(f"COMPILATION_NUM_THREADS must be at least 1, not {threads}")
+        float_type = _float_type(options)
         return cls(
             spec=spec,
             behaviours=behaviours,
-            float_type=_float_type(options),
+            float_type=float_type,
             streams=_streams(options, spec),
             compile_threads=min(threads or spec.host_threads, spec.host_threads),
+            quantises_activations="gpu_dynamic_quantisation" in behaviours
+            and float_type is DType.F16
+            and options.integer("DYNAMIC_QUANTIZATION_GROUP_SIZE") != 0,
             fusions=frozenset(decoder.params["fusions"] if decoder else ()),
         )
 

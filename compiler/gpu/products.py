@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xpusim.compiler.dtypes import DType
-from xpusim.compiler.gpu.folding import keeps_attention_whole
+from xpusim.compiler.gpu.folding import Folds, keeps_attention_whole
 from xpusim.compiler.gpu.kernel import (
     AGE_BASED_OPTIONS,
     LARGE_REGISTER_OPTIONS,
@@ -31,25 +31,41 @@ TILED_GEMM = "gemm_tiled_opt"
 _TILE_ROWS = 8
 # Lane operations to unpack, shift and scale one weight; fp16 lanes take two at a time.
 _WIDENING_OPS = {8: 1.0, 4: 2.0}
+_MOST_UNQUANTISED_ROWS = 64
+_QUANTISING_OPS = 4
 _KEYS_PER_PARTITION = 256
 _GATES = {"L": 4, "G": 3, "R": 1}
 _GATE_OPS = 12
 
 
-def product_kernel(network: Network, layers: Sequence[Layer]) -> Kernel:
-    """One kernel for a MatMul, or for several that share their left operand."""
+def product_kernels(network: Network, layers: Sequence[Layer]) -> list[Kernel]:
+    """For a MatMul, or for several that share their left operand."""
     node, plugin = layers[0].main, network.plugin
     dtype = network.compute_type(node)
     batches, rows, columns, depth = _dimensions(node)
     post_ops = operations(layers[0].nodes[1:])
     size = dtype.bits / 8
     if not node.inputs[1].is_constant or node.inputs[1].elements != columns * depth:
-        return _gemm(plugin, Product(batches, rows, columns, depth, size, size), dtype, post_ops)
+        return [_gemm(plugin, Product(batches, rows, columns, depth, size, size), dtype, post_ops)]
     is_compressed = network.has_compressed_weights(node)
     bits = network.layers.stored(node.inputs[1]).bits if is_compressed else dtype.bits
     columns = sum(_dimensions(layer.main)[2] for layer in layers)
     product = Product(1, batches * rows, columns, depth, size, bits / 8)
-    return _fully_connected(plugin, product, dtype, post_ops, bits if is_compressed else None)
+    if is_compressed and plugin.quantises_activations and product.rows > _MOST_UNQUANTISED_ROWS:
+        return _with_quantised_activations(plugin, product, post_ops)
+    return [_fully_connected(plugin, product, dtype, post_ops, bits if is_compressed else None)]
+
+
+def _with_quantised_activations(plugin: Plugin, product: Product, post_ops: int) -> list[Kernel]:
+    """A pass of its own turns the activations into int8, for twice the rate of multiply-adds."""
+    elements = product.rows * product.depth
+    work = row_work(product.rows, product.depth, _QUANTISING_OPS, product.left_bytes)
+    quantise = Kernel("dynamic_quantize_gpu_opt", work, reads=(0,), writes=False)
+    multiply = _fully_connected(plugin, product._replace(left_bytes=1), DType.I8, post_ops, 8)
+    return [
+        replace(quantise, scratch_written=elements),
+        replace(multiply, reads=(1,), scratch_read=elements),
+    ]
 
 
 def _dimensions(node: Node) -> tuple[int, int, int, int]:
@@ -72,7 +88,7 @@ def _fully_connected(
     tile_ofm = 2 if product.columns > SUB_GROUP else 1
     layout = f"os_iyx_osv{SUB_GROUP * tile_ofm}"
     name = "fully_connected_gpu_bf_tiled"
-    if dtype is DType.I8:
+    if dtype is DType.I8 and compressed_bits is None:
         name, layout = "fully_connected_gpu_imad", "os_is_yx_osv16_isv4"
     elif compressed_bits == 4 and dtype is DType.F16:
         layout, tile_ofm = int4_tiles(plugin, product)
@@ -120,14 +136,14 @@ def _gemm(plugin: Plugin, product: Product, dtype: DType, post_ops: int) -> Kern
     return Kernel(name, work, is_tiled=True, tuning={"tile": f"{tiling.rows}x{tiling.columns}"})
 
 
-def attention_kernels(network: Network, layer: Layer) -> list[Kernel]:
+def attention_kernels(network: Network, layer: Layer, folds: Folds) -> list[Kernel]:
     node, plugin = layer.main, network.plugin
     *leading, queries, head_size = sizes(node.inputs[0], 3)
     keys, value_size = sizes(node.inputs[2], 2)[-2:]
     heads, dtype = math.prod(leading), plugin.float_type
     size = dtype.bits // 8
     scores = Product(heads, queries, keys, head_size, size, size)
-    if keeps_attention_whole(network, layer):
+    if keeps_attention_whole(network, layer, folds):
         return [_whole_attention(plugin, scores, value_size)]
     score_bytes = heads * queries * keys * size
     first = _gemm(plugin, scores, dtype, post_ops=2)

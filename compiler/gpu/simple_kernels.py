@@ -11,6 +11,7 @@ from xpusim.compiler.operators import ELEMENTWISE, POOLS, UNARY, multiply_adds
 
 _VECTOR_WIDTH = 8  # Results per lane in a kernel with block loads. A reference kernel makes one.
 _CACHE_LINE_BYTES = 64
+_BLOCK_BYTES = 32
 _INDEX_OPS_PER_AXIS = 4
 _ROPE_OPS = 4
 _REFERENCE_OPS_PER_MAC = 4
@@ -115,12 +116,16 @@ def _reference_ops(layer: Layer, elements: int) -> float:
     )
 
 
-def reorder_kernel(elements: int, changes_format: bool, fits_cache: bool) -> Kernel:
-    """Between formats, one side is walked across the planes, a cache line for each element.
+def reorder_kernel(elements: int, changes_format: bool) -> Kernel:
+    if changes_format:
+        return Kernel("reorder_data", streaming_work(elements, 4, _VECTOR_WIDTH))
+    return Kernel("reorder_data_fast_b1", streaming_work(elements, 1, _VECTOR_WIDTH))
 
-    That costs nothing while the lines stay cached until their other elements are wanted.
+
+def refetched_bytes(elements: int, size_bytes: int, cache_bytes: int) -> float:
+    """A reorder walks a blocked tensor plane by plane, fetching a block again for each channel.
+
+    The cache spares small tensors that. The size is inferred from OpenVINO's PR 23647, where
+    reorders take 40% of Stable Diffusion's decoder on Meteor Lake: about 0.4 ns an element.
     """
-    if not changes_format:
-        return Kernel("reorder_data_fast_b1", streaming_work(elements, 1, _VECTOR_WIDTH))
-    scattered_bytes = 0 if fits_cache else elements * _CACHE_LINE_BYTES
-    return Kernel("reorder_data", streaming_work(elements, 4, _VECTOR_WIDTH, scattered_bytes))
+    return elements * _BLOCK_BYTES * max(0.0, 1 - cache_bytes / max(size_bytes, 1)) ** 2

@@ -10,6 +10,7 @@ class Traffic(NamedTuple):
     reads: Sequence[tuple[Hashable, int]]
     writes: Sequence[tuple[Hashable, int]]
     weight_bytes: int = 0
+    refetched_bytes: float = 0.0  # Known to miss, through the order of the accesses.
 
 
 def memory_traffic(launches: Sequence[Traffic], cache_bytes: int) -> list[float]:
@@ -28,7 +29,7 @@ def memory_traffic(launches: Sequence[Traffic], cache_bytes: int) -> list[float]
     passed = 0.0
     moved = []
     for launch, footprint in zip(launches, footprints, strict=True):
-        total = launch.weight_bytes * weight_misses
+        total = launch.weight_bytes * weight_misses + launch.refetched_bytes
         fresh = float(launch.weight_bytes)
         for buffer, size in launch.reads:
             since = passed - last_touch.get(buffer, -float("inf"))

@@ -91,7 +91,7 @@ class Calibration:
     vector_efficiency: float  # The share of the lanes' clocks that do useful work.
     cache_bytes_per_core_clock: float  # What a core loads through its caches.
     load_latency_clocks: float  # Of one round of a thread's loads.
-    stream_overlap: float  # The share of one stream's idle device time that another fills.
+    stream_overlap: float  # The share of its idle time and host work that other streams hide.
 
 
 @dataclass(frozen=True)

@@ -163,3 +163,14 @@
   summary: Group normalisation has a kernel for blocked formats, and so needs no reorders around an MVN.
   spans:
     - {openvino: "2024.3..", basis: source, source: "the wheels: GroupNormComposition, group_normalization_b_fs_yx_fsv16"}
+
+- name: gpu_dynamic_quantisation
+  kind: schedule
+  device: gpu
+  summary: >-
+    A product of more than 64 rows with compressed weights quantises its activations and multiplies
+    in int8. The kernel dates from 2024.4; the release that made it the default is inferred.
+  spans:
+    - openvino: "2025.1.."
+      basis: inferred
+      source: openvinotoolkit/openvino, fully_connected_kernel_bf_tiled.cpp
