@@ -38,7 +38,8 @@ def failed_cell(
     """The cell of a model that never reached the checks."""
     finding = Finding(stage="read", message=reason, outcome=verdict)
     values = verdict_fields(model, target, options, Assessment(verdict, Basis.INFERRED))
-    return Cell(**values | {"diagnostic": finding, "diagnostics": (finding,)})
+    values.update(diagnostic=finding, diagnostics=(finding,))
+    return Cell(**values)
 
 
 def verdict_fields(

@@ -2,11 +2,14 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from xpusim.driver_versions.errors import XpusimError
+from xpusim.terminal import printable
 
 COMMANDS = {
     "matrix": "verdict and speed of models on many drivers and platforms",
@@ -27,9 +30,25 @@ COMMANDS = {
     "platforms": "list platforms",
 }
 
+_SHELLS = ("bash", "zsh", "tcsh")
+
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
+
+
+class _Completion(argparse.Action):
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        from xpusim.commands.completion import completion_script
+
+        print(completion_script(build_parser(), values))
+        parser.exit()
 
 
 def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
@@ -43,6 +62,9 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
         epilog="Start with: xpusim matrix zoo:yolov4_tiny",
     )
     parser.add_argument("--version", action="version", version=f"xpusim {__version__}")
+    parser.add_argument(
+        "--completion", action=_Completion, choices=_SHELLS, help="print a shell completion script"
+    )
     subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -55,12 +77,16 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    arguments = build_parser(words[:1]).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack a character of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        arguments = build_parser(words[:1]).parse_args(words)
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except XpusimError as error:
-        print(f"xpusim: error: {error}", file=sys.stderr)
+        print(
+            "xpusim: error: " + "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr
+        )
         return EXIT_BAD_INPUT
     except KeyboardInterrupt:
         print("xpusim: interrupted", file=sys.stderr)

@@ -108,11 +108,14 @@ def _stripped_onnx(model: Model) -> "onnx.ModelProto":
             bare.raw_data = bytes(weight.read_bytes())
             tensor.CopyFrom(bare)
         dtype = onnx_file.DTYPES.get(tensor.data_type)
-        values = dtype and _placeholder(numpy_helper.to_array(tensor), dtype, readers[name])
+        values = (
+            _placeholder(numpy_helper.to_array(tensor), dtype, readers[name]) if dtype else None
+        )
         if values is not None:
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     # Exporters leave stack traces, with paths and source lines, in these.
-    for holder in (proto, proto.graph, *nodes):
+    holders: list[Any] = [proto, proto.graph, *nodes]
+    for holder in holders:
         holder.ClearField("doc_string")
         holder.ClearField("metadata_props")
     proto.ClearField("training_info")

@@ -30,13 +30,13 @@ def extract(
     nodes, natives = [], []
 
     def tensor_at(port: Any) -> Tensor:
-        return produced[port.get_node().get_instance_id()][port.get_index()]
+        return produced[port.get_node().get_instance_id()][int(port.get_index())]
 
     for operation in operations:
         op, identity = operation.get_type_name(), operation.get_instance_id()
         if op == "Result":
             continue
-        outputs = tuple([_tensor(port, operation) for port in operation.outputs()])
+        outputs = tuple([tensor_of(port, operation) for port in operation.outputs()])
         produced[identity] = outputs
         if op == "Constant":
             _fill_constant(outputs[0], operation)
@@ -53,15 +53,19 @@ def extract(
     parameters = [node for node in native.get_parameters() if node.get_instance_id() not in weights]
     results = native.get_results()
     graph = Graph(
-        _ports(parameters, [tensor_at(p.output(0)) for p in parameters], like and like.inputs),
-        _ports(results, [tensor_at(r.input_value(0)) for r in results], like and like.outputs),
+        _ports(
+            parameters, [tensor_at(p.output(0)) for p in parameters], like.inputs if like else ()
+        ),
+        _ports(
+            results, [tensor_at(r.input_value(0)) for r in results], like.outputs if like else ()
+        ),
         tuple(nodes),
     )
     _inherit_origins(graph)
     return graph, natives
 
 
-def _tensor(port: Any, operation: Any) -> Tensor:
+def tensor_of(port: Any, operation: Any) -> Tensor:
     names = tuple(sorted(port.get_names()))
     name = names[0] if names else operation.get_friendly_name()
     if not names and (index := port.get_index()):
@@ -123,7 +127,7 @@ def _body(native: Any) -> Graph:
 
 
 def _ports(
-    operations: Sequence[Any], tensors: Sequence[Tensor], like: Sequence[Port] | None
+    operations: Sequence[Any], tensors: Sequence[Tensor], like: Sequence[Port]
 ) -> tuple[Port, ...]:
     if like:
         return tuple(Port(port.names, tensor) for port, tensor in zip(like, tensors, strict=True))

@@ -35,7 +35,7 @@ _OTHER_FILES = {
 def read_model(path: str | Path, shapes: Shapes | None = None) -> Model:
     """Read ONNX, OpenVINO IR or TFLite. Raises UnreadableModelError, or ShapeError."""
     with naming_failures(str(path)):
-        return _finish(lambda: open_model(Path(path)), str(path), shapes)
+        return read_opened(lambda: open_model(Path(path)), str(path), shapes)
 
 
 def read_onnx(
@@ -55,26 +55,26 @@ def read_onnx(
         return Weight(name, lambda: weight_bytes(tensor_name))
 
     with naming_failures(name):
-        return _finish(lambda: open_proto(OnnxFile(proto, weight_of)), name, shapes)
+        return read_opened(lambda: open_proto(OnnxFile(proto, weight_of)), name, shapes)
 
 
 def read_ir_bytes(
     xml: bytes, weights: bytes | memoryview, name: str = "model", shapes: Shapes | None = None
 ) -> Model:
     with naming_failures(name):
-        return _finish(lambda: open_ir_bytes(xml, weights), name, shapes)
+        return read_opened(lambda: open_ir_bytes(xml, weights), name, shapes)
 
 
 def reshaped(model: Model, shapes: Shapes) -> Model:
     """The same model with other input shapes."""
     with naming_failures(model.name):
-        return _finish(model.reopen, model.name, shapes)
+        return read_opened(model.reopen, model.name, shapes)
 
 
 def decoder_step(model: Model, tokens: int, past: int) -> Model:
     """A language model with static shapes for `tokens` new tokens after `past` cached ones."""
     with naming_failures(model.name):
-        return _finish(
+        return read_opened(
             lambda: make_step(model.reopen(), model.name, tokens, past), model.name, None
         )
 
@@ -130,7 +130,9 @@ def open_model(path: Path) -> OpenedModel:
     return open_proto(open_onnx(path))
 
 
-def _finish(open_unshaped: Callable[[], OpenedModel], name: str, shapes: Shapes | None) -> Model:
+def read_opened(
+    open_unshaped: Callable[[], OpenedModel], name: str, shapes: Shapes | None
+) -> Model:
     def reopen() -> OpenedModel:
         with naming_failures(name):
             opened = open_unshaped()

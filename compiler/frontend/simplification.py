@@ -27,7 +27,7 @@ def simplify(
         operation.set_friendly_name(f"{_TAG}{index}")
     error = None
     try:
-        _guard_folding(opened.native, source, natives)
+        guard_folding(opened.native, source, natives)
         passes = importlib.import_module("openvino._offline_transformations")
         passes.apply_moc_transformations(opened.native, cf=True)
     except OPENVINO_ERRORS as failure:
@@ -45,7 +45,7 @@ def simplify(
         return tuple(dict.fromkeys([name for _, old in fused for name in old.origins]))
 
     graph, _ = extract(opened.native, opened.weights, find_origins, like=source)
-    return _fold_decompression(graph), error
+    return fold_decompression(graph), error
 
 
 def _restore_names(node: Node, own_name: str | None, fused: Sequence[tuple[int, Node]]) -> None:
@@ -56,7 +56,7 @@ def _restore_names(node: Node, own_name: str | None, fused: Sequence[tuple[int, 
             tensor.name = f"{node.name}.{index}" if index else node.name
 
 
-def _guard_folding(native: Any, source: Graph, natives: Sequence[Any]) -> None:
+def guard_folding(native: Any, source: Graph, natives: Sequence[Any]) -> None:
     """Keep constant folding from building huge tensors."""
     undecided = []
     for node, operation in zip(source.nodes, natives, strict=True):
@@ -81,7 +81,7 @@ def _guard_folding(native: Any, source: Graph, natives: Sequence[Any]) -> None:
             return
 
 
-def _fold_decompression(graph: Graph) -> Graph:
+def fold_decompression(graph: Graph) -> Graph:
     """Give a value to each small constant that an IR stores as fp16, as OpenVINO will not."""
     kept = []
     for node in graph.nodes:

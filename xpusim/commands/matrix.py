@@ -60,9 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
     if _report_unreadable(result):
         return 2
     if baseline:
-        from xpusim.reports.baseline import compare
+        from xpusim.reports.baseline import against_baseline
 
-        comparison = compare(result, baseline, arguments.slowdown / 100)
+        comparison = against_baseline(result, baseline, arguments.slowdown / 100)
         print(comparison, file=sys.stderr)
         return int(comparison.failed)
     if arguments.check and not result.passed:

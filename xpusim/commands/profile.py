@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     keywords = shared.target_keywords(arguments) | shared.compile_keywords(arguments)
     keywords |= {"prompt_tokens": arguments.prompt_tokens, "phase": arguments.phase}
     output_format = shared.output_format(arguments)
-    changes = _changes(arguments.versus or (), keywords["config"], output_format)
+    changes = _changes(arguments.versus or [], keywords["config"], output_format)
     shape = keywords.pop("shape")
     model = keywords["model"] = load_model(arguments.model, shape)
     inputs = list(model.files)

@@ -16,8 +16,8 @@ _MOST_OTHER_NODES = 3
 _FIGURES: Mapping[str, Callable[[Cell], float | None]] = {
     "latency ms": lambda cell: None if cell.generation else cell.latency_ms,
     "frames/s": lambda cell: cell.throughput_fps,
-    "first token ms": lambda cell: cell.generation and cell.generation.time_to_first_token_ms,
-    "tokens/s": lambda cell: cell.generation and cell.generation.tokens_per_s,
+    "first token ms": lambda c: c.generation.time_to_first_token_ms if c.generation else None,
+    "tokens/s": lambda c: c.generation.tokens_per_s if c.generation else None,
     "compile s": lambda cell: cell.compile_s,
 }
 

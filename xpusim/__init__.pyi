@@ -1,0 +1,30 @@
+from .bisection import bisect as bisect
+from .comparison import compare as compare
+from .compiler.checks.diagnostics import Verdict as Verdict
+from .compiler.frontend.model import Model as Model
+from .core import Core as Core
+from .driver_versions.basis import Basis as Basis
+from .driver_versions.catalogue import list_drivers as list_drivers
+from .driver_versions.differences import diff_releases as diff_releases
+from .driver_versions.errors import InputError as InputError
+from .driver_versions.errors import XpusimError as XpusimError
+from .driver_versions.platforms import all_platforms as all_platforms
+from .emulation.launch import emulated_npu as emulated_npu
+from .explanation import explain as explain
+from .inference import infer as infer
+from .models import load_model as load_model
+from .profiling import profile as profile
+from .recording.real_compiler import RealCompiler as RealCompiler
+from .recording.records import Record as Record
+from .recording.records import record as record
+from .reports.baseline import against_baseline as against_baseline
+from .reports.render import render as render
+from .reports.trace import perfetto_trace as perfetto_trace
+from .results import Cell as Cell
+from .results import Matrix as Matrix
+from .results import Profile as Profile
+from .scenario.running import run as run
+from .stripping import strip as strip
+from .sweep import matrix as matrix
+
+__version__: str
