@@ -62,12 +62,6 @@ def test_variants_give_the_result_of_the_clean_file(tmp_path, content):
     assert [check.observations for check in variant.checks] == [clean.checks[0].observations]
 
 
-def test_a_question_mark_in_a_list_is_an_open_dimension(tmp_path):
-    (tmp_path / "case.yaml").write_text("model: {path: a.onnx, shape: [1, ?, 2..4, ?]}")
-    (loaded,) = load_scenarios(tmp_path / "case.yaml")
-    assert loaded.scenario.models[0].shape == {"": "1,?,2..4,?"}
-
-
 def test_an_unquoted_version_keeps_its_zero(tmp_path):
     with pytest.raises(InputError, match=r"case.yaml:2: .*'2024\.10'"):
         run_text(tmp_path, MODEL + "target: {platform: cpu, openvino: 2024.10}")
@@ -118,6 +112,8 @@ def test_an_unquoted_version_keeps_its_zero(tmp_path):
         ("models: [zoo:llama:past=1,tokens=2]", 1, "quote the name"),
         (ON_CPU + "expect: {throughput_fps: 1..}", 3, "hint: throughput"),
         ("model: {inputs: {x: 1}, weights: {w: i4 = 9}, operators: Relu}", 1, "int4 values"),
+        ("model: {path: a.onnx, shape: [1, ?]}", 1, "quote text that holds"),
+        ("model: {path: a.onnx, shape: [?, 3]}", 1, "quote text that holds"),
         ("title: nothing to run", 1, "'models' is missing"),
         ("target: cpu\nmodel: absent.onnx", 2, "no such file"),
         ("target: cpu\nmodel: zoo:resnet", 2, "nearest: resnet50"),

@@ -32,7 +32,7 @@ def alterations(expectation):
         if key in (*SELECTORS, "relative_to"):
             continue
         for inner, text in value.items() if isinstance(value, dict) else [(None, value)]:
-            if key == "layer" and inner in ("name", "op"):
+            if (key, inner) in (("layer", "name"), ("layer", "op"), ("test_data", "folder")):
                 continue
             for altered in altered_values(key, text):
                 changed = copy.deepcopy(expectation)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from xpusim.driver_versions.errors import InputError, unknown_name
@@ -65,7 +65,7 @@ class BoundExpectation:
         self._location = location
         self._trials = select(trials, expectation, origin, location)
         with origin.blame(*location):
-            self._quantities = list(_quantities(expectation))
+            self._quantities = list(_quantities(expectation, origin))
             if not self._quantities:
                 raise InputError("this expectation checks nothing; add a key such as `verdict`")
             if expectation.workload and not all(trial.setup.workload for trial in self._trials):
@@ -120,7 +120,7 @@ class BoundExpectation:
         return [value / base if are_numbers and base else None]
 
 
-def _quantities(expectation: Expectation) -> Iterator[_Quantity]:
+def _quantities(expectation: Expectation, origin: Origin) -> Iterator[_Quantity]:
     for name in ("verdict", "basis"):
         if choices := getattr(expectation, name):
             yield _Quantity((name,), _OneOf(choices), partial(_of_cell, name))
@@ -132,6 +132,10 @@ def _quantities(expectation: Expectation) -> Iterator[_Quantity]:
         yield _Quantity(("kernel_batches",), expectation.kernel_batches, measure)
     yield from _parts("diagnostic", expectation.diagnostic, lambda trial: trial.cell.diagnostic)
     yield from _parts("accuracy", expectation.accuracy, lambda trial: trial.accuracy)
+    yield from _parts("conformance", expectation.conformance, lambda trial: trial.conformance)
+    if data := expectation.test_data:
+        folder = origin.resolve(data.folder)
+        yield from _parts("test_data", data, cache(lambda trial: trial.on_test_data(folder)))
     yield from _parts("workload", expectation.workload, lambda trial: trial.workload)
     for name, text in (expectation.details or {}).items():
         yield _Quantity(("details", name), _condition(text), partial(_detail, name))
@@ -150,7 +154,7 @@ def _parts(
     for name, expected in section or ():
         if isinstance(expected, str):
             expected = _Phrase(expected) if name in ("message", "error") else _OneOf([expected])
-        if expected is not None:
+        if expected is not None and name != "folder":
             yield _Quantity((key, name), expected, partial(measure, name))
 
 

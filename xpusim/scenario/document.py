@@ -211,13 +211,11 @@ class _Composer:
         self._check_depth(node.line, node.depth)
         if isinstance(start, yaml.SequenceStartEvent):
             return node
-        if [child.value for child in children] == [None, None]:  # How YAML reads the ? of [1, ?].
-            return _Node("?", node.line)
         node.value = {}
         merged: list[_Node] = []
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
-                raise self._error(key.line, "a key must be a name")
+                raise self._error(key.line, "a key must be a name; quote text that holds ?")
             if "\u00a0" in key.value:  # As indentation, it would move the key to another level.
                 raise self._error(key.line, _PASTED_LEFTOVERS["\u00a0"])
             if key.value == _MERGE_KEY:

@@ -186,6 +186,31 @@ class AccuracyCheck(Section):
     relative_error: Bound | None = None
 
 
+class DataCheck(Section):
+    """The model on ONNX test data, as in `xpusim perf-test`."""
+
+    folder: Text
+    """It holds test_data_set_0 and so on."""
+    passed: Bound | None = None
+    failed: Bound | None = None
+    error: Text | None = None
+    """Text that the complaint about a broken file contains."""
+
+
+class ConformanceCheck(Section):
+    """The model as a case of `xpusim conformance`: how many of its tests end in each way."""
+
+    passed: Bound | None = None
+    failed: Bound | None = None
+    hanged: Bound | None = None
+    crashed: Bound | None = None
+    skipped: Bound | None = None
+    unbudgeted_tensor_gb: Bound | None = None
+    """The largest tensor, had shapes been chosen with no regard for memory."""
+    budgeted_gb: Bound | None = None
+    """The memory that the chosen shapes need."""
+
+
 class WorkloadCheck(Section):
     """What the application sees."""
 
@@ -223,6 +248,8 @@ class Expectation(Selection):
     kernel_batches: Bound | None = None
     """How many OpenCL programs a GPU builds."""
     accuracy: AccuracyCheck | None = None
+    test_data: DataCheck | None = None
+    conformance: ConformanceCheck | None = None
     workload: WorkloadCheck | None = None
     details: dict[str, Setting] | None = None
     """Values from `details` in the output of `xpusim profile --format json`."""

@@ -155,6 +155,17 @@ class Trial:
             self.subject.errors[key] = output_error(model, target, options)
         return self.subject.errors[key]
 
+    @cached_property
+    def conformance(self) -> object:
+        from xpusim.conformance.tally import tally_model
+
+        return tally_model(self.compiler.model, self.setup.target, self.setup.options)
+
+    def on_test_data(self, folder: Path) -> object:
+        from xpusim.data_sets import tally_data_sets
+
+        return tally_data_sets(self.compiler.model, self.setup.target, self.setup.options, folder)
+
     def device_property(self, name: str) -> object:
         from xpusim.scenario.application import device_property
 
