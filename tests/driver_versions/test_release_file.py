@@ -67,15 +67,15 @@ def test_an_entry_overrides_a_listed_driver_and_switches_behaviours(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "holds `schema: 1`"),
-        ("drivers: []", "holds `schema: 1`"),
+        ("", "is empty"),
+        ("drivers: []", "starts with `schema: 1`"),
         ("schema: 2\nnovel: true", "upgrade xpusim"),
         ("schema: 1\ndriver: []", "nearest: drivers"),
-        ("schema: 1\ndrivers: [", "line 2: not valid YAML"),
-        ("schema: 1\ndrivers: []\ndrivers: []", "line 3: .*given twice"),
-        (b"schema: 1 # caf\xe9\n", "save it as UTF-8"),
-        ("schema:\xa01\ndrivers: []", "plain spaces"),
-        ("[" * 5000, "nested too deeply"),
+        ("schema: 1\ndrivers: [\n", ": not valid YAML"),
+        ("schema: 1\ndrivers: []\ndrivers: []", ":3: .*also on line 2"),
+        (b"schema: 1 # caf\xe9\n", "save the file as UTF-8"),
+        ("schema:\xa01\ndrivers: []", "type a plain one"),
+        ("[" * 5000, "32 deep"),
         ("#" * (2 << 20), "over 1 MiB"),
     ],
     ids=range(10),
@@ -104,5 +104,5 @@ def test_a_bad_file_gets_one_clear_error(write, content, message):
 )
 def test_a_bad_entry_is_named_by_its_line(write, entry, message):
     path = write(f"schema: 1\ndrivers:\n- {{version: 9000, like: 2408}}\n- {entry}")
-    with pytest.raises(InputError, match=f"releases.yaml, line 4: .*{message}"):
+    with pytest.raises(InputError, match=f"releases.yaml:4: .*{message}"):
         resolve_target(releases=path)

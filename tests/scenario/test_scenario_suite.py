@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from xpusim.driver_versions.user_yaml import read_documents
 from xpusim.scenario.checks import BoundExpectation
-from xpusim.scenario.document import read_documents
 from xpusim.scenario.fields import Limits
 from xpusim.scenario.loading import find_scenarios
 from xpusim.scenario.schema import SELECTORS, Expectation, Scenario

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from xpusim.driver_versions.errors import InputError, unknown_name
-from xpusim.scenario.document import Location, Origin
+from xpusim.driver_versions.user_yaml import Location, Origin
 from xpusim.scenario.fields import Limits, Section
 from xpusim.scenario.results import Check, Observation
 from xpusim.scenario.schema import Expectation

@@ -20,7 +20,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from xpusim.driver_versions.errors import unknown_name
-from xpusim.scenario.document import key_stem
+from xpusim.driver_versions.user_yaml import key_stem
 
 Item = TypeVar("Item")
 

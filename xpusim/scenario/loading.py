@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from xpusim.scenario.document import Origin, ScenarioError, key_stem, read_documents
+from xpusim.driver_versions.user_yaml import DocumentError, Origin, key_stem, read_documents
 from xpusim.scenario.schema import SCHEMA_VERSION, Scenario
 
 ScenarioSource = str | Path | Mapping[str, Any]
@@ -32,7 +32,7 @@ def find_scenarios(sources: Iterable[ScenarioSource]) -> list[Path | Mapping[str
             for path in _files(Path(source)):
                 found.setdefault(os.path.realpath(path), path)
     if not found:
-        raise ScenarioError("no scenario was given; name a file or a folder")
+        raise DocumentError("no scenario was given; name a file or a folder")
     return list(found.values())
 
 
@@ -54,7 +54,7 @@ def _files(source: Path) -> Iterator[Path]:
         and not path.is_dir()
     ]
     if not found:
-        raise ScenarioError(f"{source} holds no scenario; looked for {', '.join(_SUFFIXES)} files")
+        raise DocumentError(f"{source} holds no scenario; looked for {', '.join(_SUFFIXES)} files")
     yield from found
 
 

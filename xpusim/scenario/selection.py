@@ -12,7 +12,7 @@ from xpusim.driver_versions.numbering import (
 )
 from xpusim.driver_versions.platforms import find_platform
 from xpusim.driver_versions.releases import LATEST, find_openvino
-from xpusim.scenario.document import Location, Origin
+from xpusim.driver_versions.user_yaml import Location, Origin
 from xpusim.scenario.schema import SELECTORS, Selection
 from xpusim.scenario.trials import Trial, model_name
 

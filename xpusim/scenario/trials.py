@@ -16,10 +16,10 @@ from xpusim.driver_versions.catalogue import Catalogue
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.platforms import find_platform
 from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
+from xpusim.driver_versions.user_yaml import Location, Origin
 from xpusim.models import expand_folders, is_built_in, load_model
 from xpusim.profiling import profile_of
 from xpusim.results import Cell, Profile
-from xpusim.scenario.document import Location, Origin
 from xpusim.scenario.fields import Section
 from xpusim.scenario.inline import build_inline
 from xpusim.scenario.results import WorkloadResult

@@ -30,10 +30,15 @@ _HARMLESS_TAGS = frozenset(
     )
 )
 _MERGE_KEY = "<<"
+_SMALLEST = {
+    "scenario": "model: zoo:resnet50",
+    "release file": "{schema: 1, drivers: []}",
+    "hardware file": "{schema: 1, tiles: 4}",
+}
 
 # By a phrase of libyaml's message.
 _SYNTAX_REMEDIES = {
-    "nesting depth": f"a scenario may be nested {MAX_DEPTH} deep",
+    "nesting depth": f"a file may be nested {MAX_DEPTH} deep",
     "block scalar": "quote a value that starts with >, as in '> 5'",
     "escape": "write a Windows path in single quotes or in none",
     "hexdecimal": "write a Windows path in single quotes or in none",
@@ -48,8 +53,8 @@ _PASTED_LEFTOVERS = {
 }
 
 
-class ScenarioError(InputError):
-    """A fault in a scenario. The message names the file and the line."""
+class DocumentError(InputError):
+    """A fault in a user's YAML file. The message names the file and the line."""
 
 
 @dataclass(slots=True)
@@ -74,7 +79,7 @@ def key_stem(key: object) -> str:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a scenario came from: a file, or a Python value, which has no lines."""
+    """Where a document came from: a file, or a Python value, which has no lines."""
 
     path: Path | None = None
     _root: _Node | None = None
@@ -99,15 +104,15 @@ class Origin:
                     node, line = node.value[key], node.key_lines[key]
         return line
 
-    def error(self, location: Location, message: object) -> ScenarioError:
-        return ScenarioError(f"{self.place(location)}: {message}")
+    def error(self, location: Location, message: object) -> DocumentError:
+        return DocumentError(f"{self.place(location)}: {message}")
 
     @contextmanager
     def blame(self, *location: str | int) -> Iterator[None]:
         """Put this place in front of any complaint about the user's input."""
         try:
             yield
-        except ScenarioError:
+        except DocumentError:
             raise
         except InputError as error:
             raise self.error(location, error) from None
@@ -126,38 +131,51 @@ class Origin:
         return path.expanduser() if path.parts[:1] == ("~",) else folder / path
 
 
-def read_documents(path: Path) -> list[tuple[Any, Origin]]:
+def read_documents(path: Path, kind: str = "scenario") -> list[tuple[Any, Origin]]:
     """The content of each YAML document in the file, and where its parts stand."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise ScenarioError(f"cannot read {path}: {error.strerror}; check the path") from None
+        raise DocumentError(f"cannot read {path}: {error.strerror}; check the path") from None
     if len(data) > MAX_FILE_BYTES:
-        raise ScenarioError(f"{path} is over 1 MiB, the limit for a scenario; is it a model?")
+        raise DocumentError(f"{path} is over 1 MiB, the limit for a {kind}; is it a model?")
     try:
         roots = _Composer(path).compose(data)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, data, error) from None
     except yaml.reader.ReaderError as error:
         line = _line_at(data, error.position)
-        raise ScenarioError(f"{path}:{line}: this is not text; save the file as UTF-8") from None
+        raise DocumentError(f"{path}:{line}: this is not text; save the file as UTF-8") from None
     documents = [(root.plain(), Origin(path, root)) for root in roots if root.value is not None]
     if not documents:
-        raise ScenarioError(f"{path} is empty; the smallest scenario is `model: zoo:resnet50`")
+        raise DocumentError(f"{path} is empty; the smallest {kind} is `{_SMALLEST[kind]}`")
     return documents
 
 
-def _syntax_error(path: Path, data: bytes, error: yaml.MarkedYAMLError) -> ScenarioError:
+def read_user_yaml(path: Path, kind: str, schema: int) -> tuple[dict[str, Any], Origin]:
+    """The keys that have a value, in a file of one document that starts with `schema: N`."""
+    (content, origin), *others = read_documents(path, kind)
+    if others:
+        raise others[0][1].error((), f"a {kind} holds one document; remove the --- line above")
+    if not isinstance(content, dict) or not isinstance(content.get("schema"), str):
+        raise origin.error((), f"a {kind} starts with `schema: {schema}`")
+    if (given := content.pop("schema")) != str(schema):
+        problem = f"this is schema {given:.20}, and xpusim reads schema {schema}; upgrade xpusim"
+        raise origin.error(["schema"], problem)
+    return {key: value for key, value in content.items() if value is not None}, origin
+
+
+def _syntax_error(path: Path, data: bytes, error: yaml.MarkedYAMLError) -> DocumentError:
     for leftover, remedy in _PASTED_LEFTOVERS.items():
         if (position := data.find(leftover.encode())) >= 0:
-            return ScenarioError(f"{path}:{_line_at(data, position)}: not valid YAML: {remedy}")
+            return DocumentError(f"{path}:{_line_at(data, position)}: not valid YAML: {remedy}")
     words = f"{error.problem} {error.context or ''}".strip()
     remedies = (remedy for phrase, remedy in _SYNTAX_REMEDIES.items() if phrase in words)
     # An open bracket or quote is noticed far below the line that has it.
     unclosed = any(word in words for word in ("flow", "quoted", "simple key"))
     mark = (error.context_mark if unclosed else None) or error.problem_mark
-    return ScenarioError(
+    return DocumentError(
         f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {words}; "
         + next(remedies, "check the indentation and the quotes")
     )
@@ -245,13 +263,13 @@ class _Composer:
             raise self._error(
                 line,
                 f"with its aliases written out this passes the limit of {MAX_VALUES:,} values "
-                f"or {MAX_TEXT_BYTES >> 20} MiB; split the scenario",
+                f"or {MAX_TEXT_BYTES >> 20} MiB; split the file",
             )
         return node
 
     def _check_depth(self, line: int, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._error(line, f"nested more than {MAX_DEPTH} deep, which no scenario needs")
+            raise self._error(line, f"nested more than {MAX_DEPTH} deep, which no real file needs")
 
-    def _error(self, line: int, message: str) -> ScenarioError:
-        return ScenarioError(f"{self._path}:{line}: {message}")
+    def _error(self, line: int, message: str) -> DocumentError:
+        return DocumentError(f"{self._path}:{line}: {message}")
