@@ -15,6 +15,7 @@ from xpusim.compiler.frontend.onnx_file import (
     tensors_in,
 )
 from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel, check_strip_version
+from xpusim.compiler.frontend.packed_products import expand_packed_products
 from xpusim.compiler.frontend.toolkit import core
 from xpusim.compiler.graph import Weight
 
@@ -30,8 +31,9 @@ def open_proto(file: OnnxFile) -> OpenedModel:
     """Leaves `file.proto` as it is."""
     proto = onnx.ModelProto()
     proto.CopyFrom(file.proto)
-    graph = proto.graph
+    graph, user_graph = proto.graph, file.proto.graph
     _check_attributes(graph)
+    expand_packed_products(graph)
     weights = _initializers_to_inputs(graph, file)
     all_inlined = _inline_the_rest(proto, file)
     native = core().read_model(proto.SerializeToString())
@@ -48,7 +50,7 @@ def open_proto(file: OnnxFile) -> OpenedModel:
     for parameter in native.get_parameters():
         for name in parameter.output(0).get_names() & weights.keys():
             opened.weights[parameter.get_instance_id()] = weights[name]
-    for node, name in zip(graph.node, user_node_names(graph), strict=True):
+    for node, name in zip(user_graph.node, user_node_names(user_graph), strict=True):
         opened.user_ops[name] = node.op_type
         opened.user_node_of_tensor.update(dict.fromkeys(node.output, name))
     return opened

@@ -28,8 +28,11 @@ def simplify(
     error = None
     try:
         guard_folding(opened.native, source, natives)
-        passes = importlib.import_module("openvino._offline_transformations")
-        passes.apply_moc_transformations(opened.native, cf=True)
+        if any(map(_joins_only_empty_tensors, source.nodes)):  # It crashes the other passes.
+            fold_constants(opened.native)
+        else:
+            passes = importlib.import_module("openvino._offline_transformations")
+            passes.apply_moc_transformations(opened.native, cf=True)
     except OPENVINO_ERRORS as failure:
         error = error_text(failure)
     tagged = {f"{_TAG}{index}": (index, node) for index, node in enumerate(source.nodes)}
@@ -46,6 +49,19 @@ def simplify(
 
     graph, _ = extract(opened.native, opened.weights, find_origins, like=source)
     return fold_decompression(graph), error
+
+
+def _joins_only_empty_tensors(node: Node) -> bool:
+    if node.op == "Concat":
+        return all(0 in tensor.shape for tensor in node.inputs)
+    return any(_joins_only_empty_tensors(inner) for body in node.bodies for inner in body.nodes)
+
+
+def fold_constants(native: Any) -> None:
+    passes = importlib.import_module("openvino.passes")
+    manager = passes.Manager()
+    manager.register_pass(passes.ConstantFolding())
+    manager.run_passes(native)
 
 
 def _restore_names(node: Node, own_name: str | None, fused: Sequence[tuple[int, Node]]) -> None:
@@ -68,10 +84,7 @@ def guard_folding(native: Any, source: Graph, natives: Sequence[Any]) -> None:
             undecided.append(operation)
     # The size of some results shows only once their operands are folded.
     while undecided:
-        passes = importlib.import_module("openvino.passes")
-        manager = passes.Manager()
-        manager.register_pass(passes.ConstantFolding())
-        manager.run_passes(native)
+        fold_constants(native)
         decided = [op for op in undecided if op.get_output_partial_shape(0).is_static]
         undecided = [op for op in undecided if op.get_output_partial_shape(0).is_dynamic]
         for operation in decided:

@@ -270,3 +270,10 @@ def test_a_weight_outlives_its_model(tmp_path):
 def test_ir_bytes_need_no_constants():
     model = read("(float[4] x) => (float[4] y) { y = Relu(x) }")
     assert outline(read_ir_bytes(*ir_bytes(model)).graph) == outline(model.graph)
+
+
+def test_a_concat_of_only_empty_tensors_is_read():
+    text = """(float[1,4,0] x) => (int64[A,B,C] y) {
+        c = Concat<axis=0>(x, k) y = ArgMin<axis=1>(c) }"""
+    graph = read(text, k=np.zeros((3, 4, 0), np.float32)).graph
+    assert graph.outputs[0].tensor.shape == (4, 1, 0)
