@@ -94,7 +94,7 @@ class Cost:
     @classmethod
     def of(cls, executable: Executable) -> "Cost":
         return cls(
-            executable.device_ms,
+            executable.device_ms + executable.firmware_ms,
             executable.submit_ms,
             executable.finish_ms,
             max(1, executable.concurrent_inferences),

@@ -8,6 +8,7 @@ import json
 import struct
 import zlib
 from dataclasses import asdict, dataclass
+from pathlib import PurePath
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -39,7 +40,7 @@ class Origin:
     @classmethod
     def of(cls, model: str, target: Target, build_flags: str, profiling: bool) -> "Origin":
         return cls(
-            model,
+            PurePath(model).name,  # A blob gets shipped, and must not tell where its model lay.
             target.platform.name,
             target.platform.architecture,
             target.driver.version if target.driver else None,

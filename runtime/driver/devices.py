@@ -3,12 +3,14 @@
 import hashlib
 import weakref
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from xpusim.compiler.executable import Executable
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.numbering import dotted_numbers
+from xpusim.driver_versions.releases import listed_drivers
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.runtime.driver.compilation import Compilation, DriverCompiler
 from xpusim.runtime.driver.context import Context
@@ -80,14 +82,17 @@ class Driver:
         if release is None:
             return 0
         numbers = release.number.numbers
-        if release.os == "linux":  # A real one gives the time of its build, which is not known.
-            return int("".join(f"{number:03}" for number in (*numbers, 0)[:3])[-9:])
+        if release.os == "linux" and self.target.platform.device == "npu":
+            # A real one gives the time of its build. The day of its release stands in for that.
+            dates = (each.date for each in listed_drivers("npu") if each.os == "linux")
+            day = (release.date or max(filter(None, dates))) + "-01"
+            return int(datetime.fromisoformat(f"{day[:10]}T00:00Z").timestamp())
         if (
             self.target.platform.device == "npu"
             and "npu_long_driver_version" in self.target.behaviours
         ):
             return 1_000_000 + numbers[0]
-        return numbers[0]
+        return numbers[2 if len(numbers) > 2 else 0]
 
     @property
     def extensions(self) -> Mapping[str, str]:

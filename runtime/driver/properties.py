@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from xpusim.compiler.checks.gpu import max_allocation_bytes
+from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 from xpusim.runtime.driver.results import Result, ZeError
 from xpusim.sim.cpu import HOST
@@ -77,7 +79,7 @@ def device_properties(target: Target) -> DeviceProperties:
             engines_per_slice=gpu.engines_per_core,
             simd_width=gpu.lanes_per_engine,
             memory_bytes=gpu.memory_bytes,
-            max_mem_alloc_size=gpu.memory_bytes,
+            max_mem_alloc_size=max_allocation_bytes(target, CompileOptions()),
             memory_bytes_per_s=gpu.memory_gb_per_s * 1e9,
         )
     return DeviceProperties(

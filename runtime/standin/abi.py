@@ -30,11 +30,11 @@ STAGE_INITIALIZE = 2
 GRAPH_LOADED_FROM_CACHE, GRAPH_COMPILED, GRAPH_PRE_COMPILED, GRAPH_PROFILING_ENABLED = 1, 2, 4, 16
 PROFILING_LAYER_LEVEL = 1
 
-# ze_graph_argument_precision_t
+# ze_graph_argument_precision_t. Real drivers describe a boolean as u8.
 PRECISIONS = {
     DType.F32: 0x01, DType.F16: 0x02, DType.U16: 0x03, DType.U8: 0x04, DType.I32: 0x05,
     DType.I16: 0x06, DType.I8: 0x07, DType.U1: 0x08, DType.BF16: 0x09, DType.U32: 0x0A,
-    DType.U4: 0x0B, DType.I4: 0x0C, DType.BOOLEAN: 0x0E, DType.F64: 0x0F, DType.U64: 0x10,
+    DType.U4: 0x0B, DType.I4: 0x0C, DType.BOOLEAN: 0x04, DType.F64: 0x0F, DType.U64: 0x10,
     DType.I64: 0x11, DType.NF4: 0x12, DType.F8E4M3: 0x13, DType.F8E5M2: 0x14, DType.F8E8M0: 0x15,
     DType.U2: 0x16,
 }  # fmt: skip

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from xpusim.runtime import ze
+from xpusim.runtime.driver.devices import GRAPH_EXTENSION
 from xpusim.runtime.standin import abi
 from xpusim.runtime.standin.protocol import ENTRY_BYTES, entry_points
 from xpusim.runtime.standin.session import ProgramMemory, Session, low
@@ -18,6 +19,7 @@ HANDLERS: dict[str, tuple[Callable[..., ze.Result | None], int]] = {}
 
 _LOADER_VERSION = (1, 28, 0)
 _API_VERSION = "1.11"
+_SEPARATELY_NAMED_VERSIONS = ("1.2", "1.3", "1.4", "1.5", "1.6", "1.7", "1.8")
 _PRIORITIES = (ze.Priority.NORMAL, ze.Priority.LOW, ze.Priority.HIGH)
 _PROPERTIES_1_2 = 0x20006  # The `stype` that asks for a timer's frequency instead of its period.
 
@@ -123,9 +125,16 @@ def _get_api_version(session: Session, driver: int, version: int) -> None:
 
 @serves("zeDriverGetExtensionProperties")
 def _get_extensions(session: Session, driver: int, count: int, properties: int) -> None:
+    own = session.get(driver, ze.Driver)
+    # Like a real driver, list each old graph version under a name of its own too.
+    named = {
+        f"{GRAPH_EXTENSION}_{version.replace('.', '_')}": version
+        for version in _SEPARATELY_NAMED_VERSIONS
+        if own.has_graph_extension(version)
+    }
     records = [
         bytes(abi.ExtensionProperties(name.encode(), abi.make_version(version)))
-        for name, version in session.get(driver, ze.Driver).extensions.items()
+        for name, version in {**own.extensions, **named}.items()
     ]
     session.answer_list(count, properties, records)
 

@@ -12,6 +12,7 @@ from xpusim.emulation.report import ExecReport, ModelUse
 from xpusim.reports.trace import trace_events
 from xpusim.runtime import ze
 
+_INPUTS_SHOWN = 2
 _SPLIT_NOTE = "the plugin splits its batch, so the times and the count are of single samples"
 
 
@@ -38,6 +39,9 @@ class Journal:
         name, options = compilation.model.name, compilation.options
         fields = verdict_fields(name, target, options, graph.assessment)
         fields |= timing_fields(graph.executable, options)
+        tensors = [port.tensor for port in compilation.model.source.inputs]
+        shown = [f"{tensor.dtype}{tensor.shape_text}" for tensor in tensors[:_INPUTS_SHOWN]]
+        fields["inputs"] = " ".join(shown + ["..."] * (len(tensors) > _INPUTS_SHOWN))
         if compilation.is_batch_split:
             fields["note"] = "; ".join(filter(None, (fields["note"], _SPLIT_NOTE)))
         entry = self._note(fields)

@@ -34,6 +34,10 @@ class EmulatedNpu:
         self._why_none = "there is no report until the `with` block has ended"
 
     @property
+    def has_report(self) -> bool:
+        return self._outcome is not None
+
+    @property
     def report(self) -> "ExecReport":
         """The models that the programs compiled, with their verdicts and simulated times."""
         from xpusim.emulation.report import ExecReport

@@ -7,6 +7,7 @@ from xpusim.terminal import printable, table
 class ModelUse(Cell):
     """A model that a program gave to the driver. Each sample of a split batch is an inference."""
 
+    inputs: str = ""  # Their types and shapes, as programs seldom name their models.
     compilations: int = 1  # Imports count too.
     inferences: int = 0
 
@@ -23,9 +24,9 @@ class ExecReport(Matrix):
             return "\n".join([*lines, "xpusim: no model was compiled for the emulated NPU"])
         for target in dict.fromkeys(cell.target_text for cell in self.cells):
             cells = [cell for cell in self.cells if cell.target_text == target]
-            header = ("model", "verdict", "basis", "inferences", "latency ms", "compile s")
+            header = ("model", "inputs", "verdict", "basis", "inferences", "latency ms")
             rows = [
-                (c.model, c.verdict, c.basis, c.inferences, c.latency_ms, c.compile_s)
+                (c.model, c.inputs or "-", c.verdict, c.basis, c.inferences, c.latency_ms)
                 for c in cells
             ]
             lines += [f"xpusim: simulated on {target}", table(header, rows)]
