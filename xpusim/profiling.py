@@ -16,6 +16,7 @@ from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.language import LanguageModel
 from xpusim.models import ModelSource, load_model
+from xpusim.properties import user_options
 from xpusim.results import Cell, Profile
 
 
@@ -43,7 +44,7 @@ def profile(
         None if name is None else str(name) for name in (platform, driver)
     )
     target = resolve_target(platform_name, driver_name, openvino, compiler, load, releases)
-    options = CompileOptions.of(hint, config, hardware)
+    options = user_options(hint, config, hardware)
     if prompt_tokens is None:
         if phase != "decode":
             raise InputError(f"the phase {phase} needs a prompt length; give --prompt-tokens")

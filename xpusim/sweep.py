@@ -11,11 +11,11 @@ from xpusim import matrix_rows, terminal
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.shapes import Shapes, parse_shape
-from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.matrix_rows import Request, Row
 from xpusim.models import ModelSource, expand_folders, is_built_in
+from xpusim.properties import user_options
 from xpusim.results import Matrix
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def matrix(
         parse_shape(spec)
     release_files = [releases] if isinstance(releases, str | os.PathLike) else releases
     release_paths = tuple(Path(file).absolute() for file in release_files)
-    options = CompileOptions.of(hint, config, hardware and Path(hardware).absolute())
+    options = user_options(hint, config, hardware and Path(hardware).absolute())
     request = Request(
         platforms=_texts(platform),
         drivers=_texts(driver),

@@ -103,6 +103,7 @@ def test_exit_status(cli, words, status):
         ((YOLO, "--driver", "banana"), "banana"),
         ((YOLO, "--shape", "imag=1,3,64,64"), "nearest: image"),
         ((YOLO, "--config", "NPU_TILES"), "KEY=VALUE"),
+        ((YOLO, "--config", "NPU_TILE=2"), "nearest: NPU_TILES"),
         ((YOLO, "--prompt-tokens", "8"), "not a decoder"),
     ],
 )
