@@ -1,9 +1,11 @@
 import csv
 import html
 import io
+import json
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
@@ -12,6 +14,7 @@ from xpusim.profiling import profile
 from xpusim.reports.render import FORMATS, render
 from xpusim.reports.support import rows_of, support_table
 from xpusim.results import Matrix
+from xpusim.sim.timeline import Timeline
 
 
 @pytest.mark.parametrize(
@@ -68,3 +71,16 @@ def test_a_profile_renders_in_every_format():
     assert sum(float(row["time_ms"]) for row in rows) == pytest.approx(result.device_ms, rel=1e-3)
     with pytest.raises(InputError, match="nearest: html"):
         render(result, "htm")
+
+
+def test_a_long_timeline_is_joined_without_losing_time():
+    count = 40_000
+    start_us = np.arange(count, dtype=float)
+    zeros = np.zeros(count, int)
+    timeline = Timeline(
+        ("DPU",), zeros, np.arange(count) // 20_000, start_us, start_us + 1, zeros, zeros
+    )
+    result = profile("zoo:squeezenet:size=32", platform="mtl-gpu").with_timeline(timeline)
+    data = re.search(r'id="data">(.*?)</script>', render(result, "html"))[1]
+    tasks = json.loads(data)["tasks"]
+    assert (tasks["layer"], tasks["start_ms"], tasks["end_ms"]) == ([0, 1], [0, 20], [20, 40])

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xpusim.driver_versions.platforms import find_platform
 from xpusim.reports.folding import grouped
 from xpusim.reports.pages import page
 from xpusim.reports.support import (
@@ -15,7 +14,6 @@ from xpusim.reports.support import (
     headline,
     release_label,
     rows_of,
-    series_title,
     support_table,
     version_order,
 )
@@ -54,7 +52,7 @@ class _Pool:
 def matrix_page(matrix: Matrix) -> str:
     rows = rows_of(matrix)
     targets, outcomes = _Pool(), _Pool()
-    by_device = grouped(rows, _device)
+    by_device = grouped(rows, lambda row: row.device)
     grids = [_grid(members, targets, outcomes) for members in by_device.values()]
     counts = Counter(cell.verdict for cell in matrix.cells)
     models = list(dict.fromkeys(row.model for row in rows))
@@ -74,12 +72,6 @@ def matrix_page(matrix: Matrix) -> str:
     )
 
 
-def _device(row: Row) -> str:
-    cell = next(iter(row.series.values()))[0]
-    device = find_platform(cell.platform)[0].device
-    return device if cell.driver else "host"
-
-
 def _grid(rows: Sequence[Row], targets: _Pool, outcomes: _Pool) -> _Grid:
     labels: dict[str, set[str]] = {}
     models: dict[str, list[tuple[str, dict[tuple[str, str], _Slot]]]] = {}
@@ -87,7 +79,7 @@ def _grid(rows: Sequence[Row], targets: _Pool, outcomes: _Pool) -> _Grid:
         slots = {}
         for series, cells in row.series.items():
             for cell in cells:
-                title, label = series_title(series), release_label(series, cell)
+                title, label = row.title(series), release_label(series, cell)
                 labels.setdefault(title, set()).add(label)
                 slots[title, label] = _slot(cell, targets, outcomes)
         models.setdefault(row.model, []).append((row.platform, slots))

@@ -126,7 +126,7 @@ def _comparison(check: Check) -> str:
 
 def _check_row(scenario: ScenarioResult, check: Check) -> Sequence[object]:
     actual = "; ".join(_misses(scenario, check)) or _actual(check)
-    result = "✓ ok" if check.passed else "✕ MISS"
+    result = "ok" if check.passed else "MISS"
     return result, check.line, check.selection or "all", check.quantity, check.expected, actual
 
 

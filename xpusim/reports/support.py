@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.driver_versions.platforms import find_platform
 from xpusim.reports.folding import BUNDLED_SERIES, OPENVINO_SERIES, Run, fold, grouped, short_driver
 from xpusim.reports.tables import Table
 from xpusim.results import Cell, Matrix
@@ -30,11 +31,12 @@ class Row:
 
     model: str
     platform: str
+    device: str
     series: dict[str, list[Cell]]
 
-
-def series_title(series: str) -> str:
-    return _SERIES_TITLES.get(series, f"{series} driver")
+    def title(self, series: str) -> str:
+        kind = "GPU driver" if self.device == "gpu" else "driver"
+        return _SERIES_TITLES.get(series, f"{series} {kind}")
 
 
 def release_label(series: str, cell: Cell) -> str:
@@ -58,7 +60,7 @@ def rows_of(matrix: Matrix) -> list[Row]:
                 name: [cell for run in members for cell in run.cells]
                 for name, members in grouped(runs, lambda run: run.series).items()
             }
-            rows.append(Row(model, label, series))
+            rows.append(Row(model, label, find_platform(platform)[0].device, series))
     failing = {cell.model for cell in matrix.cells if cell.is_broken}
     return sorted(rows, key=lambda row: row.model not in failing)
 
@@ -101,9 +103,9 @@ def _support_lines(row: Row) -> Iterator[tuple[str, ...]]:
         by_verdict = itertools.groupby(served(members), lambda cell: cell.verdict)
         runs = [(verdict, Run(series, tuple(cells))) for verdict, cells in by_verdict]
         broken = [f"{run} ({verdict})" for verdict, run in runs if verdict is not Verdict.COMPILES]
-        if not broken:
+        if not broken or members[0].verdict is Verdict.UNREADABLE:
             continue
         starts = [release_label(series, run.cells[0]) for v, run in runs if v is Verdict.COMPILES]
         oldest = starts[0] if starts else "none"
         lasting = starts[-1] if runs[-1][0] is Verdict.COMPILES else "none"
-        yield series_title(series), oldest, lasting, ", ".join(broken)
+        yield row.title(series), oldest, lasting, ", ".join(broken)

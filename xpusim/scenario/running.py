@@ -68,6 +68,6 @@ def _run_one(loaded: LoadedScenario, path: str | None, files: list[Path]) -> Sce
         title=scenario.title,
         sources=scenario.source,
         passed=all(check.passed for check in checks),
-        checks=checks,
+        checks=tuple(sorted(checks, key=lambda check: check.line or 0)),
         cells=tuple(cells),
     )

@@ -106,7 +106,7 @@ function drawVersions() {
   const lines = rows
     .filter((row) => row.model === byId("chart-model").value)
     .map((row) => ({ ...row, slots: row.slots.filter((slot) => slot.series === byId("chart-series").value) }))
-    .filter((row) => row.slots.length);
+    .filter((row) => row.slots.some((slot) => slot.outcome?.latency_ms));
   const charts = [
     ["latency-chart", "latency_ms", "latency, ms"],
     ["compile-chart", "compile_s", "compile time, s"],
@@ -120,7 +120,10 @@ function drawVersions() {
       line: { shape: "hv", width: 1.5, dash: DASHES[index % DASHES.length] },
       marker: { symbol: MARKERS[index % MARKERS.length], size: 6 },
     }));
+    const legendRows = lines.some((row) => row.platform.length > 12) ? lines.length : 1;
+    byId(id).style.height = `${300 + 20 * legendRows}px`;
     drawChart(id, traces, {
+      height: 300 + 20 * legendRows,
       showlegend: true,
       hovermode: "x unified",
       xaxis: { type: "category", showgrid: false, tickangle: -90, title: { text: byId("chart-series").value } },

@@ -47,7 +47,7 @@ function barsWithin(spans, [from, to]) {
 }
 
 function barLabel({ layer, engine, start, end, count }) {
-  const name = chartText(layers[layer]?.name ?? "no layer") + (count > 1 ? ` and ${count - 1} more tasks` : "");
+  const name = chartText(layers[layer]?.name ?? "no layer") + (count > 1 ? " and more" : "");
   return `${name}<br>${engine}, ${figure(1000 * (end - start))} µs`;
 }
 
