@@ -28,3 +28,8 @@ from .stripping import strip as strip
 from .sweep import matrix as matrix
 
 __version__: str
+from .conformance.results import Conformance as Conformance
+from .conformance.suite import run_conformance as run_conformance
+from .inference_results import Inference as Inference
+from .performance import PerfTest as PerfTest
+from .performance import perf_test as perf_test

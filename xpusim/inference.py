@@ -21,6 +21,7 @@ from xpusim.driver_versions.errors import InputError, XpusimError
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.inference_results import Culprit, Inference, LayerError, OutputSummary
 from xpusim.models import ModelSource, load_model
+from xpusim.properties import user_options
 from xpusim.results import Cell
 from xpusim.runtime.driver.results import WrongResultsWarning
 from xpusim.runtime.execution.distance import Distance, distance, worst
@@ -68,7 +69,7 @@ def infer(
         raise InputError(f"the tolerance must be above 0, not {tolerance}")
     names = (None if name is None else str(name) for name in (platform, driver))
     target = resolve_target(next(names), next(names), openvino, compiler, load, releases)
-    options = CompileOptions.of(hint, config, hardware)
+    options = user_options(hint, config, hardware)
     read = load_model(model, shape)
     assessment, layers = lower_to_run(read, target, options)
     ports = read.graph.inputs

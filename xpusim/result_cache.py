@@ -25,7 +25,7 @@ _KEEP_UNUSED_S = 7 * 24 * 3600
 
 
 @cache
-def _code_version() -> str:
+def code_version() -> str:
     digest = hashlib.sha256(ov.__version__.encode())
     folders = [importlib.import_module(f"xpusim{name}").__path__[0] for name in _PACKAGES]
     for file in sorted({file for folder in folders for file in Path(folder).rglob("*.*")}):
@@ -36,7 +36,7 @@ def _code_version() -> str:
 
 def _entry(key: str) -> Path:
     name = hashlib.sha256(key.encode(errors="replace")).hexdigest()
-    return cache_folder() / "results" / _code_version() / f"{name}.json"
+    return cache_folder() / "results" / code_version() / f"{name}.json"
 
 
 def load(key: str) -> tuple[Cell, ...] | None:

@@ -49,6 +49,11 @@ def measure_drift(
         fault = next(filter(None, overflows), None)
         if not fault and found.relative_error > tolerance:
             fault = "accuracy"
+        # A value that lands on the next grid point moves thousands more, until any two runs of a
+        # quantised model differ by its quantisation noise. That would hide the real faults.
+        for tensor in layer.outputs if not fault else ():
+            if tensor in ours and tensor in device.layers.quantised:
+                theirs[tensor] = ours[tensor]
         peak = max(_peak(expected) for _, expected in pairs)
         drifts.append(LayerDrift(layer, found, peak, fault, next(iter(given), None)))
     return drifts

@@ -1,7 +1,7 @@
 """Runs a compiled graph one layer at a time, rounding to the device's types in between."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, MutableMapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -55,10 +55,11 @@ class Executor:
             for port, result in zip(graph.outputs, results, strict=True)
         }
 
-    def trace(
-        self, inputs: Mapping[str, ArrayLike]
-    ) -> Iterator[tuple[Layer, Mapping[Tensor, Array]]]:
-        """Each layer once it has run, with the live tensors: its inputs and outputs among them."""
+    def trace(self, inputs: Mapping[str, ArrayLike]) -> Iterator[tuple[Layer, Values]]:
+        """Each layer once it has run, with the live tensors: its inputs and outputs among them.
+
+        Later layers read whatever the caller puts in a tensor's place.
+        """
         values = self._upload(bind_inputs(self.layers.graph.inputs, inputs))
         return ((layer, values) for layer in self._walk(values, {}))
 
@@ -138,6 +139,11 @@ class Executor:
         return Step(
             node, lambda arrays: [rounded(arrays[0], dtype)], tuple(inputs), outputs, operand
         )
+
+
+def constant_values(graph: Graph, tensors: Collection[Tensor]) -> Values:
+    """The values of constant tensors, folded at full precision."""
+    return dict(fold_constants(graph, tensors, partial(_body_runner, Precision())))
 
 
 def _body_runner(precision: Precision, body: Graph) -> Compute:

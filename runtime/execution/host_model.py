@@ -47,9 +47,10 @@ class Recipe:
         return self.float_type if tensor.dtype.is_float else unpacked(tensor.dtype)
 
 
-def host_model(recipe: Recipe) -> Any:
+def host_model(recipe: Recipe, keep_bounds: bool = False) -> Any:
+    """A kernel drops the bounds of dynamic inputs, or the host would allocate for the greatest."""
     parameters = [
-        ov.op.Parameter(openvino_type(dtype), _partial_shape(tensor))
+        ov.op.Parameter(openvino_type(dtype), _partial_shape(tensor, keep_bounds))
         for tensor, dtype in recipe.inputs.items()
     ]
     ports = {
@@ -102,5 +103,7 @@ def _converted(port: Any, dtype: DType) -> Any:
     return _factory(1).create("Convert", [port], {"destination_type": dtype.value}).output(0)
 
 
-def _partial_shape(tensor: Tensor) -> Any:
+def _partial_shape(tensor: Tensor, keep_bounds: bool) -> Any:
+    if keep_bounds and tensor.bounds:
+        return ov.PartialShape(tensor.shape_text)
     return ov.PartialShape(list(tensor.shape)) if tensor.has_rank else ov.PartialShape.dynamic()

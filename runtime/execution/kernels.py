@@ -83,6 +83,11 @@ class _Compiled:
             ]
 
 
+def run_unmodified(native: Any, inputs: Sequence[Array]) -> list[Array]:
+    """The outputs of a whole OpenVINO model from its CPU plugin, with none of our work."""
+    return list(core().compile_model(native, "CPU", _PLAIN_FP32)(list(inputs)).values())
+
+
 class Kernel:
     """Built on first use. If the preferred way cannot run the nodes, the other one does."""
 

@@ -17,7 +17,7 @@ class Storage:
 
     def __init__(self, layers: LayerGraph) -> None:
         self._layers = layers
-        self._exact = _shape_arithmetic(layers.graph)
+        self._exact = shape_arithmetic(layers.graph)
         self._exact.update(
             tensor for tensor in _exact_operands(layers.graph.nodes) if tensor.rank <= 1
         )
@@ -60,7 +60,7 @@ def _exact_operands(nodes: Iterable[Node]) -> list[Tensor]:
     ]
 
 
-def _shape_arithmetic(graph: Graph) -> set[Tensor]:
+def shape_arithmetic(graph: Graph) -> set[Tensor]:
     """Scalars and vectors that are computed from shapes alone."""
     found: set[Tensor] = set()
     for node in graph.nodes:

@@ -1,0 +1,87 @@
+import argparse
+
+from xpusim.commands import arguments as shared
+from xpusim.files import refuse_overwriting
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="FOLDER",
+        help="folders or files of ONNX or IR graphs; by default, ONNX's node tests",
+    )
+    parser.add_argument(
+        "--extract",
+        action="store_true",
+        help="test the distinct operators and small subgraphs of these models, not the whole",
+    )
+    parser.add_argument(
+        "--filter",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="only cases whose name contains this, or whose operator it is; * and ? match anything",
+    )
+    parser.add_argument(
+        "--exclude", action="append", default=[], metavar="PATTERN", help="leave such cases out"
+    )
+    parser.add_argument(
+        "--kind",
+        action="append",
+        default=[],
+        help="OpImplCheck, Inference, QueryModel or ImportExport; by default all",
+    )
+    parser.add_argument(
+        "--shape-mode",
+        type=str.lower,
+        choices=("both", "static", "dynamic"),
+        default="both",
+        help="skip the graphs whose inputs are not of this kind",
+    )
+    limits = parser.add_argument_group("limits")
+    limits.add_argument("-j", "--jobs", type=int, metavar="N", help="workers; one for each core")
+    limits.add_argument("--timeout", type=float, metavar="SECONDS", help="for each case (120)")
+    limits.add_argument("--memory-limit", type=float, metavar="MB", help="for each worker (4096)")
+    limits.add_argument(
+        "--memory-budget",
+        type=float,
+        metavar="MB",
+        help="for all tensors of a dynamic graph at its largest test shapes (128)",
+    )
+    parser.add_argument(
+        "--restart", action="store_true", help="forget an interrupted run, and do not resume it"
+    )
+    shared.add_target_options(parser, repeatable=True)
+    shared.add_compile_options(parser)
+    shared.add_output_options(parser, ("table", "json", "md", "csv", "html", "junit"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from xpusim.conformance.cases import source_files
+    from xpusim.conformance.suite import run_conformance
+
+    inputs = source_files(arguments.sources)
+    if arguments.output:
+        refuse_overwriting(arguments.output, shared.input_files(arguments, inputs))
+    limits = {
+        "timeout_s": arguments.timeout,
+        "memory_limit_mb": arguments.memory_limit,
+        "memory_budget_mb": arguments.memory_budget,
+    }
+    result = run_conformance(
+        arguments.sources,
+        extract=arguments.extract,
+        include=arguments.filter,
+        exclude=arguments.exclude,
+        kinds=arguments.kind,
+        shape_mode=arguments.shape_mode,
+        jobs=arguments.jobs,
+        resume=not arguments.restart,
+        progress=True,
+        **{name: value for name, value in limits.items() if value is not None},
+        **shared.target_keywords(arguments),
+        **shared.compile_keywords(arguments),
+    )
+    shared.emit(arguments, result.render(shared.output_format(arguments)), inputs)
+    return 0 if result.passed else 1

@@ -1,0 +1,1 @@
+"""Operator conformance: four kinds of test on many small graphs, for any target."""

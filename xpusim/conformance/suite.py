@@ -1,0 +1,187 @@
+"""Gathers cases and targets, and has worker processes test them."""
+
+import fnmatch
+import itertools
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from xpusim import terminal
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.conformance.cases import Case, graph_files, source_files
+from xpusim.conformance.checks import DEFAULT_BUDGET_MB, Settings, check_case
+from xpusim.conformance.journal import Journal
+from xpusim.conformance.node_tests import node_tests
+from xpusim.conformance.pieces import pieces_of
+from xpusim.conformance.results import KINDS, CaseResult, Conformance, Kind, Outcome
+from xpusim.core import Core
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
+from xpusim.models import is_built_in
+from xpusim.properties import user_options
+from xpusim.result_cache import code_version
+from xpusim.workers import Lost, Pool, Processes
+
+Names = str | int | Iterable[str | int]
+
+_SHAPE_MODES = ("both", "static", "dynamic")
+
+
+def run_conformance(
+    sources: str | Path | Iterable[str | Path] = (),
+    *,
+    extract: bool = False,
+    include: Names = (),
+    exclude: Names = (),
+    kinds: Names = (),
+    shape_mode: str = "both",
+    platform: Names = (),
+    driver: Names = (),
+    openvino: Names = (),
+    compiler: Names = (),
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    jobs: int | None = None,
+    timeout_s: float = 120,
+    memory_limit_mb: float = 4096,
+    memory_budget_mb: float = DEFAULT_BUDGET_MB,
+    resume: bool = True,
+    progress: bool = False,
+) -> Conformance:
+    """Test ONNX's node tests or, with `sources`, the graphs in those files and folders.
+
+    With `extract` the cases are the distinct operators and small subgraphs of those graphs.
+    Each target axis takes one value or several; the default is Lunar Lake's latest driver.
+    """
+    if shape_mode not in _SHAPE_MODES:
+        raise unknown_name("shape mode", shape_mode, _SHAPE_MODES)
+    if not memory_budget_mb > 0:
+        raise InputError(f"the memory budget must be above 0, not {memory_budget_mb}")
+    options = user_options(hint, config, hardware)
+    settings = Settings(options, _kinds(_texts(kinds)), shape_mode, memory_budget_mb)
+    pool = Processes(jobs, timeout_s, memory_limit_mb)
+    axes = [_texts(names) for names in (platform, driver, openvino, compiler)]
+    targets = _targets(axes, load, releases, settings)
+    paths = [sources] if isinstance(sources, str | Path) else list(sources)
+    cases = _selected(_cases(paths, extract, shape), _texts(include), _texts(exclude))
+    files = [*source_files(paths), *filter(None, [options.hardware])]
+    stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    behaviours = [(str(target), target.load, *target.behaviours) for target in targets]
+    limits = (timeout_s, memory_limit_mb)
+    journal = Journal(repr((code_version(), cases, behaviours, settings, limits, stamps)))
+    if not resume:
+        journal.discard()
+    return run_cases(cases, targets, settings, pool, journal, progress)
+
+
+def run_cases(
+    cases: Sequence[Case],
+    targets: Sequence[Target],
+    settings: Settings,
+    pool: Pool,
+    journal: Journal,
+    progress: bool = False,
+) -> Conformance:
+    tasks = {(case.name, str(target)): (case, target) for case in cases for target in targets}
+    done = {(result.case, result.target): result for result in journal.read()}
+    waiting = [task for key, task in tasks.items() if key not in done]
+    if done and progress:
+        print(f"resuming: {len(done)} of {len(tasks)} cases are done", file=sys.stderr)
+    finished = pool.map(partial(check_case, settings), waiting)
+    for place, result in (
+        terminal.progress(finished, len(waiting), "cases") if progress else finished
+    ):
+        if isinstance(result, Lost):
+            result = _lost(*waiting[place], result, settings.kinds)
+        journal.add(result)
+        done[result.case, result.target] = result
+    journal.discard()
+    return Conformance(cases=tuple(done[key] for key in tasks))
+
+
+def _lost(case: Case, target: Target, lost: Lost, kinds: Sequence[Kind]) -> CaseResult:
+    outcome = Outcome(status=lost.status, cause="xpusim", message=lost.message)
+    return CaseResult(
+        case=case.name,
+        operator=case.operator or "(unfinished)",
+        target=str(target),
+        tests=dict.fromkeys(kinds, outcome),
+    )
+
+
+def _texts(names: Names) -> list[str]:
+    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]
+
+
+def _kinds(names: Sequence[str]) -> tuple[Kind, ...]:
+    known = {kind.lower(): kind for kind in KINDS}
+    words = [word.strip() for name in names for word in name.split(",")]
+    keys = {word.lower().replace("_", "").replace("-", ""): word for word in words}
+    for key, word in keys.items():
+        if key not in known:
+            raise unknown_name("kind of test", word, KINDS)
+    return tuple(kind for key, kind in known.items() if key in keys or not keys)
+
+
+def _targets(
+    axes: Sequence[list[str]], load: str, releases: ReleaseFiles, settings: Settings
+) -> list[Target]:
+    platforms, drivers, openvinos, compilers = axes
+    if not platforms:
+        newest = drivers[0].strip(".").rpartition("..")[2] if drivers else None
+        platforms = [resolve_target(driver=newest, releases=releases).platform.name]
+    compilers = compilers or ["auto"]
+    if drivers or openvinos:
+        drivers = drivers or ["latest"]
+        targets = expand_targets(platforms, drivers, openvinos, compilers, load, releases)
+    else:
+        pairs = itertools.product(platforms, compilers)
+        targets = [resolve_target(name, None, None, how, load, releases) for name, how in pairs]
+    served = list({str(target): target for target in targets if target.served}.values())
+    if not served:
+        raise InputError(f"driver {targets[0].driver} does not serve {targets[0].platform.name}")
+    for target in served:  # A wrong setting is one error, not a failure of every case.
+        core = Core(target, hardware=settings.options.hardware)
+        core.set_property(target.platform.device, settings.config)
+    return served
+
+
+def _cases(sources: Sequence[str | Path], extract: bool, shape: Shapes | None) -> Sequence[Case]:
+    if not sources:
+        if extract or shape:
+            raise InputError("--extract and --shape apply to your own models; name some")
+        return node_tests()
+    for source in sources:
+        if not is_built_in(source) and not Path(source).exists():
+            raise InputError(f"cannot read {source}: no such file or folder; check the path")
+    files = graph_files(sources, shape)
+    return pieces_of(files) if extract else files
+
+
+def _selected(cases: Sequence[Case], include: Sequence[str], exclude: Sequence[str]) -> list[Case]:
+    for pattern in include:
+        if not any(_matches(case, pattern) for case in cases):
+            names = {name for case in cases for name in (case.name, case.operator) if name}
+            raise unknown_name("case or operator", pattern, sorted(names))
+    selected = [
+        case
+        for case in cases
+        if (not include or any(_matches(case, pattern) for pattern in include))
+        and not any(_matches(case, pattern) for pattern in exclude)
+    ]
+    if not selected:
+        raise InputError("no case is left to test; exclude fewer")
+    return selected
+
+
+def _matches(case: Case, pattern: str) -> bool:
+    wanted = pattern.lower().replace("[", "[[]")
+    return fnmatch.fnmatchcase(case.name.lower(), f"*{wanted}*") or fnmatch.fnmatchcase(
+        case.operator.lower(), wanted
+    )

@@ -1,0 +1,222 @@
+"""Runs a model on its ONNX test data: are the outputs right, and how fast does it run?"""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from xpusim.cells import predict, rounded
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.frontend.reading import reshaped
+from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.data_sets import (
+    DataSet,
+    data_set_folders,
+    is_data_set_folder,
+    read_data_set,
+    required_data_sets,
+    tensor_files,
+)
+from xpusim.driver_versions.catalogue import ReleaseFiles
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.inference import may_run, require_weights
+from xpusim.models import ModelSource, expand_folders, is_built_in, load_model
+from xpusim.properties import user_options
+from xpusim.reports.junit import Case
+from xpusim.reports.tables import Table
+from xpusim.reports.tabular import Tabular
+from xpusim.results import Cell, Data
+from xpusim.runtime.execution.distance import distance, worst
+from xpusim.runtime.execution.executor import Executor
+from xpusim.runtime.throughput import throughput_fps
+from xpusim.tolerances import first_mismatch, tolerance_of
+
+
+class DataSetResult(Data):
+    """`unchecked`: it ran, and has no expected outputs. `cell` has the verdict and the times."""
+
+    name: str
+    status: Literal["passed", "failed", "unchecked"]
+    message: str = ""
+    max_abs_error: float | None = None
+    tolerance: float | None = None
+    cell: Cell
+
+
+class PerfTest(Tabular):
+    """The times are the means over the data sets, which differ only if their shapes do."""
+
+    model: str
+    counts: dict[str, int]
+    latency_ms: float | None
+    throughput_fps: float | None
+    data_sets: tuple[DataSetResult, ...]
+    files: tuple[str, ...] = ()  # All that was read.
+
+    @property
+    def passed(self) -> bool:
+        return not self.counts["failed"]
+
+    @property
+    def headline(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
+        cell = self.data_sets[0].cell
+        basis = f" Times are simulated. {cell.timing_basis}" if cell.timing_basis else ""
+        return f"{self.model} on {cell.target_text}: {counts}.{basis}"
+
+    def tables(self, brief: bool = False) -> list[Table]:
+        header = ("data set", "outputs", "max error", "latency ms", "throughput fps", "message")
+        rows = [
+            (
+                *(row.name, row.status),
+                None if row.max_abs_error is None else f"{row.max_abs_error:.2g}",
+                *(row.cell.latency_ms, row.cell.throughput_fps, row.message),
+            )
+            for row in self.data_sets
+        ]
+        return [Table(header, rows)]
+
+    def records(self) -> Table:
+        own = ("name", "status", "max_abs_error", "tolerance", "message")
+        shared = ("model", "platform", "driver", "verdict", "latency_ms", "throughput_fps")
+        rows = [
+            [*(getattr(row.cell, key) for key in shared), *(getattr(row, key) for key in own)]
+            for row in self.data_sets
+        ]
+        return Table((*shared, *own), rows)
+
+    def junit_cases(self) -> list[Case]:
+        return [
+            Case(
+                self.model, row.name, "failure" if row.status == "failed" else "passed", row.message
+            )
+            for row in self.data_sets
+        ]
+
+
+def perf_test(
+    path: ModelSource,
+    *,
+    data: str | Path | None = None,
+    platform: str | int | None = None,
+    driver: str | int | None = None,
+    openvino: str | None = None,
+    compiler: str = "auto",
+    load: str = "read_model",
+    releases: ReleaseFiles = (),
+    shape: Shapes | None = None,
+    hint: str | None = None,
+    config: Mapping[str, object] | None = None,
+    hardware: str | Path | None = None,
+    tolerance: float | None = None,
+) -> PerfTest:
+    """Check and time a model on each test_data_set_N folder beside it, or in `data`.
+
+    `path` is the model, its folder, or one data set's folder. A dynamic model is compiled at the
+    shapes of each data set. The default `tolerance` follows the types and the model's depth.
+    """
+    if tolerance is not None and not tolerance >= 0:
+        raise InputError(f"the tolerance must be 0 or more, not {tolerance}")
+    names = (None if name is None else str(name) for name in (platform, driver))
+    target = resolve_target(next(names), next(names), openvino, compiler, load, releases)
+    options = user_options(hint, config, hardware)
+    source, beside = _locate(path)
+    model = load_model(source, shape)
+    require_weights(model)
+    if not (folder := Path(data) if data else beside):
+        raise InputError(f"{model.name} has no folder; say where its test data is with --data")
+    folders = required_data_sets(folder)
+    for each in folders:  # A broken file is reported before any time is spent.
+        read_data_set(each, model.graph)
+    runs: dict[object, _Run] = {}
+    results = []
+    for each in folders:
+        data_set = read_data_set(each, model.graph)
+        shapes = {name: values.shape for name, values in data_set.inputs.items()}
+        if (key := tuple(shapes.values())) not in runs:
+            is_static = all(port.tensor.is_static for port in model.graph.inputs)
+            runs = {key: _Run(model if is_static else reshaped(model, shapes), target, options)}
+        results.append(runs[key].check(data_set, tolerance))
+    latencies = [result.cell.latency_ms for result in results]
+    periods_s = [
+        result.cell.throughput_fps and 1 / result.cell.throughput_fps for result in results
+    ]
+    period_s = _mean(periods_s)
+    counts = Counter(result.status for result in results)
+    files = [file for each in folders for way in ("in", "out") for file in tensor_files(each, way)]
+    return PerfTest(
+        model=model.name,
+        counts={status: counts[status] for status in ("passed", "failed", "unchecked")},
+        latency_ms=_mean(latencies),
+        throughput_fps=period_s and rounded(1 / period_s),
+        data_sets=tuple(results),
+        files=tuple(map(str, [*model.files, *files])),
+    )
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None
+
+
+def _locate(path: ModelSource) -> tuple[ModelSource, Path | None]:
+    """The model, and the folder in which its test data should be."""
+    if isinstance(path, Model):
+        return path, path.files[0].parent if path.files else None
+    if is_built_in(path):
+        return path, None
+    given = Path(path)
+    if not given.is_dir():
+        return path, given.parent
+    is_one_set = is_data_set_folder(given.resolve())
+    models = [
+        Path(str(each))
+        for each in expand_folders([given.resolve().parent if is_one_set else given])
+    ]
+    # An archive of the zoo unpacks into a folder of its own.
+    found = [model for model in models if data_set_folders(model.parent)] or models
+    if len(found) > 1:
+        listed = ", ".join(map(str, found[:5]))
+        raise InputError(f"{given} has {len(found)} models ({listed}); name the one to run")
+    return found[0], given if is_one_set else found[0].parent
+
+
+class _Run:
+    """A model with static inputs on one target."""
+
+    def __init__(self, model: Model, target: Target, options: CompileOptions) -> None:
+        self._compiler, self._target, self._options = Compiler(model), target, options
+        self._cell = predict(self._compiler, target, options)
+        if self._cell.latency_ms is not None:
+            rate = rounded(throughput_fps(self._compiler.build(target, options)))
+            self._cell = self._cell.model_copy(update={"throughput_fps": rate})
+
+    @cached_property
+    def _executor(self) -> Executor:
+        return Executor(self._compiler.lower(self._target, self._options))
+
+    def check(self, data_set: DataSet, tolerance: float | None) -> DataSetResult:
+        cell, name = self._cell, data_set.name
+        said = f"{cell.verdict}: {cell.diagnostic.message}" if cell.diagnostic else ""
+        assessment = self._compiler.assess(self._target, self._options)
+        if not may_run(assessment) or cell.verdict is Verdict.WRONG_RESULTS:
+            return DataSetResult(name=name, status="failed", message=said, cell=cell)
+        actual, expected = self._executor.run(data_set.inputs), data_set.outputs
+        if not expected:
+            message = said or "there is no output_0.pb to compare with"
+            return DataSetResult(name=name, status="unchecked", message=message, cell=cell)
+        tolerance = tolerance_of(self._executor.layers) if tolerance is None else tolerance
+        fault = first_mismatch(actual, expected, tolerance)
+        return DataSetResult(
+            name=name,
+            status="failed" if fault else "passed",
+            message=fault or said,
+            max_abs_error=worst(distance(actual[n], expected[n]) for n in expected).max_abs_error,
+            tolerance=tolerance,
+            cell=cell,
+        )
