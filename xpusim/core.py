@@ -1,7 +1,10 @@
 """An emulated machine to compile and run models on."""
 
+import os
+
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.driver_versions.errors import InputError
 from xpusim.models import ModelSource, load_model
 from xpusim.runtime.plugin.core import RuntimeCore
 
@@ -16,4 +19,9 @@ class Core(RuntimeCore):
 
     def read_model(self, model: ModelSource, shape: Shapes | None = None) -> Model:
         """Read a file, or a built-in graph such as `zoo:resnet50`."""
+        if not isinstance(model, str | os.PathLike | Model):
+            raise InputError(
+                f"expected a path or what read_model gave, not {type(model).__qualname__} "
+                f"from {type(model).__module__}; save the model to a file first"
+            )
         return load_model(model, shape)

@@ -132,6 +132,8 @@ class RuntimeCore:
         given = list(platform) if isinstance(platform, list | tuple) and platform else [platform]
         drivers = {k.upper(): v for k, v in driver.items()} if isinstance(driver, Mapping) else {}
         targets: list[Target] = []
+        if driver and any(isinstance(each, Target) for each in given):
+            raise InputError("a Target has its own driver; leave `driver` out")
         for each in given:
             if not isinstance(each, Target):
                 text = str(each) if each else None

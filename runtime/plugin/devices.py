@@ -107,6 +107,13 @@ class Plugin:
 
     def _build_flags(self, settings: Settings) -> str:
         config = {key: value for key, value in settings.items() if key not in PLUGIN_ONLY}
+        platform = self.driver.target.platform
+        wanted = config.pop("NPU_PLATFORM", "AUTO_DETECT")
+        if wanted.upper().removeprefix("NPU") not in ("AUTO_DETECT", platform.architecture):
+            raise InputError(
+                f"NPU_PLATFORM is {wanted}, but {platform} is a {platform.architecture}; "
+                "make a Core for that platform"
+            )
         if "NPU_BATCH_MODE" in self.defaults:
             mode = config.setdefault("NPU_BATCH_MODE", self.defaults["NPU_BATCH_MODE"])
             if not self.driver.has_graph_extension(_BATCHING_EXTENSION):

@@ -20,6 +20,9 @@ class AsyncInferQueue:
         jobs = jobs or int(str(model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")))
         self._requests = [model.create_infer_request() for _ in range(jobs)]
         self._clock = model.clock
+        self._idle: dict[int, None] = dict.fromkeys(range(jobs))
+        for number, request in enumerate(self._requests):
+            request.idle, request.number = self._idle, number
 
     def set_callback(self, callback: Callable[[InferRequest, Any], object]) -> None:
         """Call `callback(request, userdata)` whenever an inference succeeds."""
@@ -36,15 +39,15 @@ class AsyncInferQueue:
 
     def get_idle_request_id(self) -> int:
         self._clock.wait_until(self.is_ready)
-        index = next(index for index, request in enumerate(self._requests) if not request.is_busy)
+        index = next(iter(self._idle))
         self._requests[index].raise_error()
         return index
 
     def is_ready(self) -> bool:
-        return not all(request.is_busy for request in self._requests)
+        return bool(self._idle)
 
     def wait_all(self) -> None:
-        self._clock.wait_until(lambda: not any(request.is_busy for request in self._requests))
+        self._clock.wait_until(lambda: len(self._idle) == len(self._requests))
         for request in self._requests:
             request.raise_error()
 

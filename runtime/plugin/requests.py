@@ -62,12 +62,18 @@ class InferRequest:
         self._callback: Callable[[Any], object] | None = None
         self._error: XpusimError | None = None
         self.userdata: Any = None
-        self.is_busy = False
+        # A queue gives its requests one dictionary, so that it finds an idle one at once.
+        self.idle: dict[int, None] = {0: None}
+        self.number = 0
         self.results = Outputs()  # Empty under `timing_only`.
         self.device: str | None = None  # The one that served the last inference.
         self.started_at_ms = 0.0
         self.latency = 0.0  # Of the last inference, in simulated milliseconds.
         self.reset_state()
+
+    @property
+    def is_busy(self) -> bool:
+        return self.number not in self.idle
 
     def infer(self, inputs: Inputs = None, *, shapes: InputShapes = None) -> Outputs:
         """Run and wait. Under `timing_only`, `shapes` may stand in for dynamic inputs."""
@@ -168,7 +174,7 @@ class InferRequest:
             if not self._route.fall_back(model):
                 raise
             self._submit(callback)
-        self.is_busy = True
+        self.idle.pop(self.number, None)
 
     def _finish(self, pipeline: Pipeline, callback: Callable[[Any], object] | None) -> None:
         try:
@@ -183,7 +189,7 @@ class InferRequest:
             self._error, callback = error, None
         else:
             self.results = Outputs(pipeline.model.outputs, values) if values else Outputs()
-        self.is_busy, self.device = False, pipeline.model.plugin.name
+        self.idle[self.number], self.device = None, pipeline.model.plugin.name
         self.latency = self._clock.now_ms - self.started_at_ms
         if callback is not None:
             callback(self.userdata)

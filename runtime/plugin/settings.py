@@ -53,6 +53,7 @@ _OWN: dict[str, dict[str, tuple[str, tuple[str, ...]]]] = {
         "MULTI_DEVICE_PRIORITIES": ("", ()),
     },
 }
+ALL_PROPERTIES = {key: rule[0] for own in (_COMMON, *_OWN.values()) for key, rule in own.items()}
 _WHOLE_NUMBERS = ("COMPILATION_NUM_THREADS", "PERFORMANCE_HINT_NUM_REQUESTS")
 _SPELLINGS = {"TRUE": "YES", "FALSE": "NO", "DEFAULT": "MEDIUM"}
 
@@ -78,15 +79,17 @@ def checked(config: Config | None, known: Mapping[str, str], owner: str) -> Sett
     choices = {key: rule[1] for own in (_COMMON, *_OWN.values()) for key, rule in own.items()}
     settings = {}
     for given, value in (config or {}).items():
-        key, text = str(given).upper(), str(value)
+        # OpenVINO's own property objects give their name when called.
+        key, text = str(given() if callable(given) else given).upper(), str(value)
         if key not in known:
             if key in choices:
                 raise InputError(f"[ NOT_FOUND ] {owner} has no property {key}")
-            raise unknown_name(f"property for {owner}:", given, known)
+            raise unknown_name("property", key, known)
         if choices[key]:
-            text = _SPELLINGS.get(text.upper(), text.upper())
+            text = text.upper().rpartition(".")[2]  # Also PerformanceMode.LATENCY.
+            text = _SPELLINGS.get(text, text)
             if text not in choices[key]:
-                raise unknown_name(f"value of {key}:", str(value), choices[key])
+                raise unknown_name(key, str(value), choices[key])
         if key in _WHOLE_NUMBERS and not text.isdecimal():
             raise InputError(f"{key} must be a whole number, not {text!r}")
         if key == "CACHE_DIR":

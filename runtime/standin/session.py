@@ -122,8 +122,13 @@ class Session:
 
     def remember_memory(self, address: int, memory: ze.Memory) -> None:
         process = self.process
-        if address not in process.memory:
-            bisect.insort(process.addresses, address)
+        # A program that replaced itself by exec() has left stale addresses behind.
+        first, end = (
+            bisect.bisect_left(process.addresses, a) for a in (address, address + memory.size)
+        )
+        for stale in process.addresses[first:end]:
+            del process.memory[stale]
+        process.addresses[first:end] = [address]
         process.memory[address] = self.add(memory)
 
     def forget_memory(self, address: int) -> None:

@@ -110,12 +110,23 @@ def test_bad_inputs_say_what_was_expected_and_what_came(model, inputs, message):
         ("NPU", {"NPU_TILE": 2}, "nearest: NPU_TILES"),
         ("NPU", {"PERFORMANCE_HINT": "fast"}, "valid: LATENCY"),
         ("CPU", {"NPU_TILES": 2}, "CPU in OpenVINO .* has no property NPU_TILES"),
+        ("NPU", {"NPU_PLATFORM": "3720"}, "lnl-npu is a 4000"),
         ("AUTO:-CPU", {}, "leaves none"),
     ],
 )
 def test_bad_devices_and_properties_are_named(model, device, config, message):
     with pytest.raises(InputError, match=message):
         Core().compile_model(model, device, config)
+
+
+def test_openvinos_own_objects(model):
+    hint = ov.properties.hint
+    config = {hint.performance_mode: hint.PerformanceMode.THROUGHPUT}
+    assert (
+        Core().compile_model(model, config=config).get_property("PERFORMANCE_HINT") == "THROUGHPUT"
+    )
+    with pytest.raises(InputError, match="save the model to a file"):
+        Core().compile_model(model.reopen().native)
 
 
 def test_a_driver_that_does_not_serve_the_platform_shows_no_device(model):
