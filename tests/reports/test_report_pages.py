@@ -99,7 +99,7 @@ def test_the_timeline_zooms_and_the_layers_sort(show, awkward):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10, steps=3)
     page.mouse.up()
-    page.wait_for_timeout(100)
+    page.locator("#timeline .zoombox").wait_for(state="detached")
     assert span_ms() == pytest.approx(result.device_ms / 4, rel=0.05)
     page.click("#zoom-out")
     assert span_ms() == pytest.approx(result.device_ms / 2, rel=0.05)

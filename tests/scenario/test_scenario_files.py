@@ -114,6 +114,7 @@ def test_an_unquoted_version_keeps_its_zero(tmp_path):
         ("model: {inputs: {x: 1}, weights: {w: i4 = 9}, operators: Relu}", 1, "int4 values"),
         ("model: {path: a.onnx, shape: [1, ?]}", 1, "quote text that holds"),
         ("model: {path: a.onnx, shape: [?, 3]}", 1, "quote text that holds"),
+        (ON_CPU + "options: {config: {NPU_TILE: 2}}", 3, "NPU_TILES"),
         ("title: nothing to run", 1, "'models' is missing"),
         ("target: cpu\nmodel: absent.onnx", 2, "no such file"),
         ("target: cpu\nmodel: zoo:resnet", 2, "nearest: resnet50"),

@@ -19,6 +19,7 @@ from xpusim.driver_versions.targets import Target, expand_targets, resolve_targe
 from xpusim.driver_versions.user_yaml import Location, Origin
 from xpusim.models import expand_folders, is_built_in, load_model
 from xpusim.profiling import profile_of
+from xpusim.properties import user_options
 from xpusim.results import Cell, Profile
 from xpusim.scenario.fields import Section
 from xpusim.scenario.inline import build_inline
@@ -227,7 +228,7 @@ def _setups(
         base = scenario.options.config if scenario.options else {}
         config = {key.upper(): value for key, value in (*base.items(), *given.config.items())}
         hardware = origin.resolve(given.hardware) if given.hardware else None
-        options = CompileOptions.of(given.hint, config, hardware)
+        options = user_options(given.hint, config, hardware)
     workload = _overridden(scenario.workload, sweep.workload)
     if workload and workload.update and workload.update.after >= workload.requests:
         message = f"`after` must be less than the {workload.requests} requests"
