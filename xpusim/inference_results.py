@@ -113,6 +113,8 @@ class Culprit(Data):
 class Inference(Stored):
     """`inputs` and `outputs` hold the arrays by name. They are not stored in JSON."""
 
+    model_config = _Figures.model_config
+
     cell: Cell
     float_type: str
     seed: int | None  # Of the inputs, if they were generated.

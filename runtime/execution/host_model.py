@@ -76,7 +76,7 @@ def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
         is_usual_float = dtype.is_float and dtype.is_native
         return [operands[0] if is_usual_float else _converted(operands[0], dtype)]
     if node.op in _DIVISIONS and dtype.is_integer:
-        operands[1] = _nonzero(operands[1])
+        operands[1] = _safe_divisor(operands[0], operands[1], dtype)
     if not node.opset:
         raise RuntimeError("it is internal to OpenVINO, which has no public way to run it")
     results: Sequence[Any] = (
@@ -85,11 +85,15 @@ def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
     return results
 
 
-def _nonzero(divisor: Any) -> Any:
-    """An integer division by zero has no defined result, and would kill the process."""
-    zero = ov.op.Constant(divisor.get_element_type(), ov.Shape([]), [0])
-    ones = ov.opset1.convert(ov.opset1.equal(divisor, zero), divisor.get_element_type())
-    return ov.opset1.add(divisor, ones).output(0)
+def _safe_divisor(dividend: Any, divisor: Any, dtype: DType) -> Any:
+    """1 where an integer division has no defined result, and would kill the process."""
+    zero, one, minus_one, least = (
+        ov.op.Constant(np.array(number).astype(dtype.numpy))
+        for number in (0, 1, -1, np.iinfo(dtype.numpy).min)
+    )
+    ops = ov.opset1
+    overflows = ops.logical_and(ops.equal(dividend, least), ops.equal(divisor, minus_one))
+    return ops.select(ops.logical_or(ops.equal(divisor, zero), overflows), one, divisor).output(0)
 
 
 @cache
