@@ -9,13 +9,13 @@ from xpusim.cells import finding_of
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.frontend.shapes import Shapes
-from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.basis import Basis, weakest
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.platforms import find_platform
 from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
 from xpusim.models import ModelSource, load_model
+from xpusim.properties import user_options
 from xpusim.results import Data, Finding, Stored
 
 Axis = Literal["driver", "openvino"]
@@ -102,7 +102,7 @@ def bisect(
     if not lines:
         raise InputError("none of those drivers serves that platform; see `xpusim drivers`")
     loaded = load_model(model, shape)
-    checker, options = Checker(loaded), CompileOptions.of(hint, config, hardware)
+    checker, options = Checker(loaded), user_options(hint, config, hardware)
 
     def verdict_with(target: Target, other_openvino: str) -> Verdict:
         axes = (target.platform.name, str(target.driver), other_openvino, compiler, load, releases)

@@ -21,6 +21,7 @@ from xpusim.driver_versions.numbering import minor_release
 from xpusim.driver_versions.releases import LATEST, all_openvinos
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.models import expand_folders, is_built_in, load_model
+from xpusim.properties import user_options
 from xpusim.recording.installation import Installation, find_installation
 from xpusim.recording.real_compiler import (
     DEFAULT_TIMEOUT_S,
@@ -108,7 +109,7 @@ def record(
     """Run Intel's real compiler, by default the newest installed, on each NPU generation."""
     digests = {source: _sha256(source) for source in map(str, expand_folders(_many(models)))}
     platforms = dict.fromkeys(npu_platform(p).name for p in _many(platform) or DEFAULT_PLATFORMS)
-    options, shapes = CompileOptions.of(hint, config), shape_texts(shape)
+    options, shapes = user_options(hint, config), shape_texts(shape)
     wheels = {found.wheel: found for found in map(find_installation, _many(openvino) or [LATEST])}
 
     unasked = Outcome(verdict=Verdict.UNKNOWN)
