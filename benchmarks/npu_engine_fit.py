@@ -42,7 +42,7 @@ _LIKE_MEASURED = {"Convert": "abs", "PRelu": "hswish"}
 _RECORDED_UNDER = {"Power": "Multiply", "Transpose": None, "Gather": None}
 
 
-def fit_geometric(formula, samples, start):
+def fit_geometric(formula, samples, start, most=np.inf):
     """The non-negative parameters with the least relative error, shrugging off outliers."""
 
     def residuals(parameters):
@@ -51,7 +51,7 @@ def fit_geometric(formula, samples, start):
 
     scale = np.maximum(start, 0.1)
     fit = least_squares(
-        residuals, start, bounds=(0, np.inf), loss="soft_l1", f_scale=0.1, x_scale=scale, ftol=1e-5
+        residuals, start, bounds=(0, most), loss="soft_l1", f_scale=0.1, x_scale=scale, ftol=1e-5
     )
     return formula(*(float(f"{value:.4g}") if value > 1e-4 else 0.0 for value in fit.x))
 
@@ -74,6 +74,12 @@ def _fit_kernels(rows, facts, measured, fallback):
         if name in measured:
             kernels.setdefault(op, measured[name])
     return fallback | kernels
+
+
+def placeholder_kernels(shared: Path) -> dict[str, KernelCost]:
+    """Measured on NPU 3720. Whole models on NPU 4000 agree with as many cycles there."""
+    measured = _measured_kernels(shared, "NPU3720")
+    return {"Gelu": measured["gelu"], "Swish": measured["swish"]}
 
 
 def _measured_kernels(shared, device):
@@ -123,6 +129,8 @@ def fit_shave_and_dma(shared: Path) -> dict:
         measured = _measured_kernels(shared, "NPU3720" if architecture == "3720" else "NPU4000")
         kernels = _fit_kernels(rows[architecture, "Shave"], facts, measured, newer_kernels)
         newer_kernels = {"Interpolate": kernels["Interpolate"]}
+        if architecture != "5010":  # A placeholder gives way to a measurement that is slower.
+            kernels["Gelu"] = placeholder_kernels(shared)["Gelu"]
         fitted[architecture] = {
             "kernels": {op: asdict(cost) for op, cost in sorted(kernels.items())},
             "dma": _fit_dma(rows[architecture, "DMA"]),

@@ -36,6 +36,7 @@ class Executable:
     device_memory_bytes: int
     timing_basis: str  # One sentence: what the times rest on.
     error_fraction: float | None = None  # Of the latency, from validation; None if there is none.
+    firmware_ms: float = 0.0  # For which an inference holds the device beyond its schedule.
     first_inference_extra_ms: float = 0.0
     optimal_requests: int = 1
     concurrent_inferences: int = 1  # How many the device runs at once.
@@ -50,4 +51,4 @@ class Executable:
 
     @property
     def latency_ms(self) -> float:
-        return self.submit_ms + self.device_ms + self.finish_ms
+        return self.submit_ms + self.firmware_ms + self.device_ms + self.finish_ms

@@ -1,4 +1,6 @@
 from .bisection import bisect as bisect
+from .calibration import Calibration as Calibration
+from .calibration import calibrate as calibrate
 from .comparison import compare as compare
 from .compiler.checks.diagnostics import Verdict as Verdict
 from .compiler.frontend.model import Model as Model
@@ -33,3 +35,7 @@ from .conformance.suite import run_conformance as run_conformance
 from .inference_results import Inference as Inference
 from .performance import PerfTest as PerfTest
 from .performance import perf_test as perf_test
+from .repair.fixing import fix as fix
+from .repair.reducing import reduce as reduce
+from .repair.results import Fix as Fix
+from .repair.results import Reduction as Reduction

@@ -27,6 +27,10 @@ class Compilation:
 
 def spec_for(target: Target, options: CompileOptions) -> NpuSpec:
     platform = target.platform
+    if options.hardware is not None:
+        from xpusim.compiler.npu.hardware_file import read_hardware_file
+
+        return read_hardware_file(options.hardware).spec_for(platform, target.processor)
     return npu_spec(platform.architecture, platform.name, target.processor)
 
 
@@ -47,7 +51,8 @@ def lower(graph: Graph, target: Target, options: CompileOptions) -> LayerGraph:
 
 def build(graph: Graph, target: Target, options: CompileOptions) -> Executable:
     spec = spec_for(target, options)
-    return build_for(graph, spec, Features.of(graph, spec, target.behaviours), options)
+    features = Features.of(graph, spec, target.behaviours)
+    return build_for(graph, spec, features, options)
 
 
 def build_for(

@@ -24,6 +24,7 @@ _SERIAL = frozenset(
     """CTCGreedyDecoder CTCGreedyDecoderSeqLen CTCLoss DetectionOutput GatherTree MatrixNms
     MulticlassNms NMSRotated NonMaxSuppression NonZero Proposal Range ShapeOf Unique""".split()  # noqa: SIM905
 )
+_SEVERAL_AXES = -2
 
 
 def map_elementwise(emitter: Emitter, layer: Layer) -> None:
@@ -45,10 +46,21 @@ def map_elementwise(emitter: Emitter, layer: Layer) -> None:
                 output = _scale(emitter, layer, data, order, axis)
             else:
                 output = _combine(emitter, layer, order)
+        elif node.op == "Divide" and (axis := _divisor_axis(layer)) is not None:
+            divisor = node.inputs[1]
+            inverse = emitter.take(divisor, as_float=True)
+            if not divisor.is_constant:
+                inverse = emitter.flat(Kind.KERNEL, [inverse], count(divisor), kernel="Divide")
+            if axis == _SEVERAL_AXES:
+                inputs = [_take_like(emitter, data, order, as_float=True), inverse]
+                output = emitter.flat(Kind.KERNEL, inputs, elements, bits, "Multiply")
+            else:
+                order = order if axis < 0 else innermost(order, axis)
+                output = _scale(emitter, layer, data, order, axis, inverse)
         elif is_rectifier(node) or _is_static_quantisation(layer):
             output = emitter.flat(Kind.ELEMENTWISE, [held.value], elements, bits)
     if output is None:
-        inputs: list[Value] = []
+        inputs = []
         shared: list[Value] = []
         for tensor in node.inputs:
             if count(tensor) == elements:
@@ -61,7 +73,16 @@ def map_elementwise(emitter: Emitter, layer: Layer) -> None:
         # What was fused in the hope of the DPU.
         if len(layer.nodes) > 1:
             output = emitter.flat(Kind.ELEMENTWISE, [output], elements, bits)
-    emitter.hold(result, output, order)
+    emitter.hold(result, output, order, is_fresh=node.op == "FakeQuantize" and is_from_dpu(output))
+
+
+def _divisor_axis(layer: Layer) -> int | None:
+    """A division by a smaller tensor is a product with its inverse; None for other divisions."""
+    dividend, divisor = layer.main.inputs
+    if dividend.is_constant or not count(divisor) < count(dividend) == count(layer.main.output):
+        return None
+    axis = channel_axis(divisor, layer.main.output.rank)
+    return _SEVERAL_AXES if axis is None else axis
 
 
 def _same_kind(data: Tensor, result: Tensor) -> bool:
@@ -92,7 +113,14 @@ def _scale_axis(layer: Layer, data: Tensor) -> int | None:
     return None
 
 
-def _scale(emitter: Emitter, layer: Layer, data: Tensor, order: Order, axis: int) -> Value:
+def _scale(
+    emitter: Emitter,
+    layer: Layer,
+    data: Tensor,
+    order: Order,
+    axis: int,
+    weights: Value | None = None,
+) -> Value:
     """A depthwise convolution with a 1x1 kernel."""
     node, result = layer.main, layer.outputs[0]
     value = _take_like(emitter, data, order, as_float=False)
@@ -102,7 +130,7 @@ def _scale(emitter: Emitter, layer: Layer, data: Tensor, order: Order, axis: int
     factors = node.inputs[node.inputs[0] is data]
     if factors.is_constant:
         weights = depthwise_weights(channels, 1, FLOAT_BITS)
-    else:
+    elif weights is None:
         weights = emitter.take(factors, as_float=True)
     window = Window.of_positions(-(-count(result) // channels))
     return slide(emitter, value, weights, window, channels, emitter.bits(result))
@@ -125,6 +153,10 @@ def _combine(emitter: Emitter, layer: Layer, order: Order) -> Value | None:
             value = _take_like(emitter, tensor, order, as_float)
         elif tensor.is_constant:
             value = constant_value(elements, FLOAT_BITS)
+        elif tensor.rank > 1 and extents(tensor)[-2:] == extents(result)[-2:]:
+            # The same matrix, such as a mask, is loaded again for each one of a batch.
+            value = emitter.take(tensor, as_float=as_float)
+            value = slice_of(emitter, value, bytes_for(elements, value.bits))
         else:
             value = emitter.take(tensor, as_float=as_float)
             value = emitter.flat(Kind.SHUFFLE, [value], elements, value.bits)
@@ -191,7 +223,7 @@ def map_recurrent(emitter: Emitter, layer: Layer) -> None:
         count(node.output),
         kernel=node.op,
         effort=steps * gates * (1 + hidden // emitter.spec.shave_lanes),
-        rows=directions,
+        rows=directions * emitter.spec.shaves_per_tile,
     )
     _hold_results(emitter, layer, output, ())
 

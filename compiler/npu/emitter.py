@@ -77,11 +77,14 @@ class Emitter:
         if key not in self._converted:
             if widens:
                 value, is_fresh = self.flat(Kind.ELEMENTWISE, [value], count(tensor)), False
+            # An input is dealt out to the tiles as it will be needed.
+            regroups = want[:1] != have[:1] and not _is_input(value)
             if want != have and is_fresh:
-                value.changes_tiles = want[0] != have[0]
+                value.changes_tiles = regroups
                 self._held[tensor] = Held(value, order or held_order)
             elif want != have:
                 value = self._permute(value, count(tensor), have, want)
+                value.changes_tiles |= regroups
             self._converted[key] = value
         return self._converted[key]
 
@@ -92,8 +95,7 @@ class Emitter:
         value.changes_tiles |= by_dma or value.is_padded
         kind = Kind.SHUFFLE if by_dma else Kind.PERMUTE
         output = self.flat(kind, [value], elements, value.bits)
-        # What comes from DDR is dealt out to the tiles as it will be needed.
-        output.changes_tiles = by_dma or (want[0] != have[0] and value.producer is not None)
+        output.changes_tiles = by_dma
         return output
 
     def emit(self, work: Work, inputs: Sequence[Value]) -> Value:
@@ -132,6 +134,17 @@ class Emitter:
 
 def constant_value(elements: int, bits: int, extra_bytes: int = 0) -> Value:
     return Value(bytes_for(elements, bits) + extra_bytes, bits, is_constant=True)
+
+
+def _is_input(value: Value) -> bool:
+    """Whether it is a model's input, at most converted and quantised."""
+    for _ in range(3):
+        if value.producer is None:
+            return True
+        if len(value.producer.inputs) != 1 or value.producer.work.taps > 1:
+            return False
+        value = value.producer.inputs[0]
+    return False
 
 
 def is_from_dpu(value: Value) -> bool:

@@ -60,6 +60,9 @@ def _may_join(
     op = main.op
     if not reader.outputs or not reader.output.dtype.is_float:
         return False
+    if any(node.op == "ReduceMean" for node in layer[1:]):  # An RMS norm's kernel takes its gain.
+        has_gain = any(tensor.is_constant for tensor in layer[-1].inputs)
+        return reader.op == "Multiply" and not has_gain and affine_axis(reader) is not None
     if not (op in _PRODUCTS or op in POOLS or op in _AFFINE or op == "ReduceMean"):
         return False
     if op == "Multiply" and op not in features.elementwise_ops and affine_axis(main) is None:

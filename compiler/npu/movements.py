@@ -4,7 +4,8 @@ from xpusim.compiler.layers import Layer
 from xpusim.compiler.npu.emitter import Emitter, bytes_for, count
 from xpusim.compiler.npu.layouts import extents, plain, reshaped, significant, transposed
 from xpusim.compiler.npu.operations import Kind, Work
-from xpusim.compiler.npu.windows import Window, channels_last, convolve, copy_in_ddr, slice_of
+from xpusim.compiler.npu.windows import copy_in_ddr, slice_of
+from xpusim.sim.npu.costs import CHANNEL_GROUP
 
 
 def map_view(emitter: Emitter, layer: Layer) -> None:
@@ -31,11 +32,39 @@ def map_transpose(emitter: Emitter, layer: Layer) -> None:
 def map_slices(emitter: Emitter, layer: Layer) -> None:
     data = layer.main.inputs[0]
     order = emitter.held(data).order
+    if _split_convolution(emitter, layer):
+        return
     keeps_rank = all(result.rank == data.rank for result in layer.outputs)
     value = emitter.take(data, order if keeps_rank else plain(data.rank))
     for result in layer.outputs:
         part = slice_of(emitter, value, bytes_for(count(result), value.bits))
         emitter.hold(result, part, order if keeps_rank else plain(result.rank))
+
+
+def _split_convolution(emitter: Emitter, layer: Layer) -> bool:
+    """A convolution whose channels are only split becomes one convolution for each part."""
+    data = layer.main.inputs[0]
+    value, order, is_fresh = emitter.held(data)
+    maker = emitter.layers.producers.get(data)
+    if not (is_fresh and value.producer and maker and maker.op == "Convolution"):
+        return False
+    if any(node.op in emitter.features.lookup_activations for node in maker.nodes):
+        return False
+    work, source, weights = value.producer.work, value.producer.inputs[0], value.producer.inputs[-1]
+    counts = [extents(result)[1] for result in layer.outputs if result.rank == data.rank]
+    if work.kind is not Kind.CONVOLUTION or not weights.is_constant or sum(counts) != work.channels:
+        return False
+    if len(counts) < 2 or any(channels % CHANNEL_GROUP for channels in counts):
+        return False
+    own_layer, emitter.layer = emitter.layer, value.producer.layer
+    for result, channels in zip(layer.outputs, counts, strict=True):
+        part = slice_of(emitter, weights, weights.size_bytes * channels // work.channels)
+        operands = (work.operands[0], work.operands[1]._replace(size_bytes=part.size_bytes))
+        result_bytes = work.result_bytes * channels // work.channels
+        part_work = work._replace(channels=channels, operands=operands, result_bytes=result_bytes)
+        emitter.hold(result, emitter.emit(part_work, (source, part)), order)
+    emitter.layer = own_layer
+    return True
 
 
 def map_concat(emitter: Emitter, layer: Layer) -> None:
@@ -48,7 +77,9 @@ def map_concat(emitter: Emitter, layer: Layer) -> None:
     memory = significant(order, extents(result))
     axis = layer.main.attrs["axis"] % max(result.rank, 1)
     # Parts can be written in place in CMX only if each fills whole groups of channels.
-    is_in_place = memory[-1:] == (axis,) and all(extents(p)[axis] % 16 == 0 for p in parts)
+    is_in_place = memory[-1:] == (axis,) and all(
+        extents(p)[axis] % CHANNEL_GROUP == 0 for p in parts
+    )
     size_bytes = bytes_for(count(result), bits)
     work = Work(Kind.CONCAT, 1, 1, 1, (), size_bytes, result_bits=bits, splits_channels=is_in_place)
     emitter.hold(result, emitter.emit(work, values), order)
@@ -72,16 +103,14 @@ def map_shuffle(emitter: Emitter, layer: Layer) -> None:
     emitter.hold(result, emitter.flat(Kind.SHUFFLE, [value], count(result), value.bits), order)
 
 
-def map_channel_shuffle(emitter: Emitter, layer: Layer) -> bool:
-    """A convolution with one 1 in each row of its weights."""
+def map_channel_shuffle(emitter: Emitter, layer: Layer) -> None:
+    """A DMA reorders whole planes, in one tile's CMX."""
     data, result = layer.main.inputs[0], layer.outputs[0]
-    if data.rank != 4 or layer.main.attrs["axis"] % 4 != 1:
-        return False
-    shape, order = extents(data), channels_last(4)
-    value, window = emitter.take(data, order), Window.of(shape, [1], [1])
-    output = convolve(emitter, value, value.bits, window, shape[1], shape[1], value.bits)
-    emitter.hold(result, output, order)
-    return True
+    value = emitter.take(data, plain(data.rank))
+    value.changes_tiles = True
+    output = emitter.flat(Kind.SHUFFLE, [value], count(result), value.bits)
+    output.changes_tiles = True
+    emitter.hold(result, output, plain(result.rank))
 
 
 def map_gather(emitter: Emitter, layer: Layer) -> None:

@@ -50,6 +50,7 @@ class Work(NamedTuple):
     stride: int = 1
     halo: int = 0  # Input rows beyond its own that a piece of the first operand needs.
     batches: int = 1  # Runs of rows that each have their own weights.
+    weight_groups: int = 1  # Parts of the depth whose weights have their own scales.
     is_int8: bool = False
     result_bits: int = 16
     splits_channels: bool = False

@@ -4,11 +4,12 @@ import math
 
 from xpusim.compiler.graph import Graph, Tensor
 from xpusim.compiler.layers import Layer
-from xpusim.compiler.npu.emitter import Emitter, bytes_for, count
+from xpusim.compiler.npu.emitter import FLOAT_BITS, Emitter, bytes_for, count
 from xpusim.compiler.npu.layouts import Order, extents, innermost, plain
 from xpusim.compiler.npu.operations import Kind, Operand, Value, Work
 from xpusim.compiler.npu.windows import Window, convolve, weights_for
 from xpusim.compiler.operators import VIEWS
+from xpusim.compiler.passes.quantisation import weight_encoding
 from xpusim.sim.npu.costs import GRID_SIDE, align
 
 
@@ -38,11 +39,15 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
         left_order = innermost(emitter.held(left).order, left_order[-1])
         order = order if node.attrs["transpose_a"] else left_order
     source = _repeated_source(emitter.layers.graph, right)
-    if source is not None and emitter.features.grouped_matmul:
+    if source is not None:
         batches //= count(right) // count(source)
         right = source
         right_order = _depth_last(source, swap=not node.attrs["transpose_b"])
     weights = weights_for(emitter, right, right_order)
+    groups = _weight_groups(emitter, right, depth)
+    if groups > 1 and not (node.attrs["transpose_b"] and count(left) == depth):
+        # Only for a single row does the compiler run each group by itself; else it unpacks them.
+        weights, groups = FLOAT_BITS, 1
     is_float = (weights if isinstance(weights, int) else weights.bits) > 8
     data = emitter.take(left, left_order, as_float=is_float)
     if isinstance(weights, Value) and data.bits > 8:
@@ -69,10 +74,18 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
             emitter.hold(result, emitter.emit(work, (data, weights)), order)
             return True
     window = Window.of_positions(positions, batches)
-    output = convolve(emitter, data, weights, window, depth, channels, bits)
+    output = convolve(emitter, data, weights, window, depth, channels, bits, groups)
     output.is_padded = positions > GRID_SIDE and positions % GRID_SIDE != 0
     emitter.hold(result, output, order, is_fresh=batches == 1)
     return True
+
+
+def _weight_groups(emitter: Emitter, weights: Tensor, depth: int) -> int:
+    """How many scales each output channel of compressed weights has."""
+    if not weights.is_constant or weights not in emitter.layers.quantised:
+        return 1
+    size = weight_encoding(emitter.layers.graph, weights).group_size
+    return depth // size if 0 < size < depth else 1
 
 
 def _depth_last(tensor: Tensor, swap: bool) -> Order:

@@ -13,11 +13,11 @@ _DIVIDED_BYTES = 32 * 1024
 
 
 class Queues:
-    def __init__(self, tiler: Tiler, memory_share: float) -> None:
+    def __init__(self, tiler: Tiler) -> None:
         spec, tiles = tiler.spec, tiler.tiles
         counts = {"DPU": tiles, "SHAVE": tiles * spec.shaves_per_tile, "DMA": tiler.ports}
         engines = [f"{kind} {unit}" for kind, count in counts.items() for unit in range(count)]
-        bytes_per_us = spec.memory_gb_per_s * 1000 * memory_share
+        bytes_per_us = spec.memory_gb_per_s * 1000
         self.builder = ProgramBuilder(engines, bytes_per_us, spec.cmx_bytes)
         self._tiler = tiler
         self._first_shave, self._first_port = tiles, tiles + counts["SHAVE"]

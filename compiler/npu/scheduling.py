@@ -41,14 +41,14 @@ class _Stream:
         return self.slots[max(self.fills - 1, 0) % len(self.slots)]
 
 
-def schedule(stages: list[Stage], tiler: Tiler, memory_share: float = 1.0) -> Schedule:
-    return _Scheduler(stages, tiler, memory_share).run()
+def schedule(stages: list[Stage], tiler: Tiler) -> Schedule:
+    return _Scheduler(stages, tiler).run()
 
 
 class _Scheduler:
-    def __init__(self, stages: list[Stage], tiler: Tiler, memory_share: float) -> None:
+    def __init__(self, stages: list[Stage], tiler: Tiler) -> None:
         self._stages, self._tiler = stages, tiler
-        self._queues = Queues(tiler, memory_share)
+        self._queues = Queues(tiler)
         uses: dict[Value, list[Use]] = {}
         for number in reversed(range(len(stages))):
             stage = stages[number]
@@ -147,8 +147,12 @@ class _Scheduler:
             return
         for part in concat.inputs:
             stored = values.to_ddr(part)
-            producer = part.producer.work.kind if part.producer else Kind.SLICE
-            if producer is Kind.SLICE or part in self._placed or part.is_result:
+            if part.producer is None:  # Readers can load it from where it is.
+                is_copied = concat.output.is_result
+            else:
+                is_slice = part.producer.work.kind is Kind.SLICE
+                is_copied = is_slice or part in self._placed or part.is_result
+            if is_copied:
                 steps.append(self._queues.copy(concat.layer, part.size_bytes, stored))
             else:
                 steps += stored
@@ -181,14 +185,14 @@ class _Scheduler:
         ):
             for index, (value, stream) in enumerate(zip(operation.inputs, inputs, strict=True)):
                 is_new = stream.slots[0] in owned and value.producer not in stage.operations
-                is_new = is_new and index != overwritten and not value.is_constant
+                is_new = is_new and stream.current is not output.current and not value.is_constant
                 if is_new and value not in values.in_cmx:
                     need = self._use(number, operation, index).need
                     if need is not None:
                         share = piece.operands[index]
                         values.in_cmx[value] = Resident(stream.current, need, True, share, 0)
                         owned.remove(stream.current)
-            if stage.is_whole and output.current in owned:
+            if stage.keeps_result and output.current in owned:
                 owned.remove(output.current)
                 self._keep_result(operation, plan, piece.result, output.current)
         for slot in slots:
@@ -251,13 +255,13 @@ class _Scheduler:
             stream = made[output] = _Stream()
             streams.append([*own, stream])
             size_bytes = piece.result.tile_bytes
-            if stage.is_whole:
+            if stage.keeps_result:
                 home, spread = self._destination(operation, plan)
                 if home in in_cmx:
                     stream.slots.append(in_cmx[home].slot)
                     kept.append(home)
                     continue
-                if home is not output or spread is not plan.split:
+                if home is not output or spread is Split.WHOLE:
                     size_bytes = self._share(home, spread).tile_bytes
             elif (plan.copies if is_stored(output, stage.operations) else stage.abreast) > 1:
                 seconds.append((stream, (size_bytes, False)))
@@ -267,6 +271,8 @@ class _Scheduler:
     def _destination(self, operation: Operation, plan: Plan) -> tuple[Value, Split]:
         """The value whose buffer a whole operation writes, and how that lies on the tiles."""
         output = operation.output
+        if plan.gathers:
+            return output, Split.WHOLE
         if output in self._homes:
             is_spilled = self._homes[output][0] in self._values.in_ddr
             return (output, plan.split) if is_spilled else self._homes[output]
@@ -285,7 +291,7 @@ class _Scheduler:
             self._queues.cmx.release(slot)
             return
         has_halo = operation.work.kind <= LAST_DPU_KIND
-        if home is not output or spread is not plan.split:
+        if home is not output or spread is Split.WHOLE:
             share = self._share(home, spread)
         values.in_cmx[home] = Resident(slot, spread, has_halo, share, operation.layer)
         if output.changes_tiles and spread is not Split.WHOLE and self._tiler.tiles > 1:
@@ -299,13 +305,13 @@ class _Scheduler:
             cells = [(row, part) for part in range(parts) for row in range(plan.slices)]
         else:
             cells = [(row, part) for row in range(plan.slices) for part in range(parts)]
-        is_whole = stage.is_whole
+        keeps_result = stage.keeps_result
         results = [
             builder.result(op.work.rows * op.work.width, op.work.channels)
             for op in stage.operations
         ]
         stores = [
-            not is_whole and is_stored(op.output, stage.operations) for op in stage.operations
+            not keeps_result and is_stored(op.output, stage.operations) for op in stage.operations
         ]
         for start in range(0, len(cells), stage.abreast):
             made: dict[tuple[Value, int], Slot] = {}
@@ -324,7 +330,7 @@ class _Scheduler:
                         piece = self._tiler.piece(work, plan.split, plan.slices, right - left)
                     inputs = self._inputs(operation, plan, (row, part), piece.operands, own, made)
                     output = own[-1].advance()
-                    if not (is_whole and output.writers):
+                    if not (keeps_result and output.writers):
                         queues.renew(output)
                     made[operation.output, row] = output
                     queues.compute(layer, work, piece, inputs, output)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from xpusim.compiler.npu.operations import (
@@ -30,10 +30,14 @@ class Stage:
 
     @property
     def is_whole(self) -> bool:
-        """Whether it is one piece, whose result stays in CMX."""
+        """Whether it is one piece."""
         plan = self.plan
         channels = self.operations[0].work.channels
         return plan is not None and plan.slices == 1 and plan.channels == channels
+
+    @property
+    def keeps_result(self) -> bool:
+        return self.is_whole or (self.plan is not None and self.plan.gathers)
 
 
 def need_of(work: Work, index: int, plan: Plan | None) -> Split | None:
@@ -72,7 +76,8 @@ def plan_stages(operations: list[Operation], tiler: Tiler, fuses: bool) -> list[
     closed: set[Stage] = set()  # Something outside has read one of their results.
     for operation in operations:
         plan, stage = plans[operation], None
-        for value in operation.inputs if fuses and plan else ():
+        largest_first = sorted(operation.inputs, key=lambda value: -value.size_bytes)
+        for value in largest_first if fuses and plan else ():
             open_stage = stages.get(value.producer) if value.producer else None
             if (
                 open_stage
@@ -97,16 +102,20 @@ def _choose_plans(operations: list[Operation], tiler: Tiler) -> dict[Operation, 
         for operation in operations
     }
     totals = {operation: [plan.time_us for plan in options[operation]] for operation in operations}
-    spills = cache(lambda producer, reader: _spill_table(tiler, producer, reader))
+    spills = cache(partial(_spill_table, tiler))
     choices: dict[Operation, list[int]] = {}
     for operation in reversed(operations):
         parent = operation.inputs[0].producer if operation.inputs else None
         if parent and options[parent] and options[operation] and not parent.output.changes_tiles:
             choices[operation] = []
-            for index, spills_us in enumerate(spills(parent.work, operation.work)):
+            for index, spills_us in enumerate(spills(parent.work, operation.work, 0)):
                 costs = list(map(float.__add__, totals[operation], spills_us))
                 choices[operation].append(costs.index(min(costs)))
                 totals[parent][index] += min(costs)
+        for operand, value in enumerate(operation.inputs[1:] if options[operation] else (), 1):
+            if (parent := value.producer) and options[parent] and not value.changes_tiles:
+                for index, spills_us in enumerate(spills(parent.work, operation.work, operand)):
+                    totals[parent][index] += min(spills_us)
     chosen: dict[Operation | None, int] = {}
     for operation in operations:
         if operation in choices:
@@ -116,25 +125,30 @@ def _choose_plans(operations: list[Operation], tiler: Tiler) -> dict[Operation, 
     return {op: options[op][chosen[op]] if options[op] else None for op in operations}
 
 
-def _spill_table(tiler: Tiler, producer: Work, reader: Work) -> list[list[float]]:
+def _spill_table(tiler: Tiler, producer: Work, reader: Work, operand: int) -> list[list[float]]:
     """For each pair of plans, the transfers that their own estimates leave out."""
     table = []
     for first in tiler.plans(producer):
         is_whole = first.slices == 1 and first.channels == producer.channels
         store_us = tiler.transfer_us(tiler.piece(producer, *first[:3]).result) if is_whole else 0.0
-        shares_result = is_whole and (
-            first.split is Split.WHOLE or can_broadcast(tiler, producer, first)
+        shares_result = first.gathers or (
+            is_whole and (first.split is Split.WHOLE or can_broadcast(tiler, producer, first))
         )
         row = []
         for second in tiler.plans(reader):
-            need = need_of(reader, 0, second)
+            need = need_of(reader, operand, second)
             is_same = (
-                is_whole and need is first.split and not lacks_halo(tiler, producer, reader, 0)
+                is_whole
+                and need is first.split
+                and not lacks_halo(tiler, producer, reader, operand)
             )
-            if need is not None and (shares_result or is_same):
+            if is_same:
                 row.append(0.0)
+            elif need is not None and shares_result:
+                # A copy on every tile crowds other values out of CMX.
+                row.append(2 * store_us * (producer.result_bytes / tiler.budget_bytes) ** 2)
             elif second.slices == 1 and second.channels == reader.channels:
-                load_us = tiler.transfer_us(tiler.piece(reader, *second[:3]).operands[0])
+                load_us = tiler.transfer_us(tiler.piece(reader, *second[:3]).operands[operand])
                 row.append(store_us + load_us)
             else:
                 row.append(store_us)

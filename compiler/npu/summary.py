@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from xpusim.compiler.executable import Executable, Peaks
 from xpusim.compiler.layers import LayerGraph
 from xpusim.compiler.npu.operations import LAST_DPU_KIND, Kind
@@ -11,13 +13,10 @@ from xpusim.compiler.npu.strategy import Stage
 from xpusim.compiler.options import CompileOptions
 from xpusim.sim.engine import simulate
 from xpusim.sim.npu.hardware import NpuSpec
-from xpusim.sim.program import Program
 
-# The median over the recorded blobs of what is not weights.
-BLOB_BYTES_PER_TASK = 300
-# OpenVINO's "Hello NPU" notebook loads ResNet-50's 51 MB blob in 0.3 s, with reading the model.
-_CACHED_LOAD_BYTES_PER_S = 250e6
+# OpenVINO's "Hello NPU" notebook loads ResNet-50's 51 MB blob from the cache in 0.3 s.
 _CACHED_LOAD_FIXED_S = 0.1
+_CACHED_LOAD_BYTES_PER_S = 250e6
 
 
 def summarise(
@@ -33,15 +32,20 @@ def summarise(
     operations = [operation for stage in stages for operation in stage.operations]
     constants = {value for op in operations for value in op.inputs if value.is_constant}
     weight_bytes = sum(value.size_bytes for value in constants)
-    blob_bytes = weight_bytes + BLOB_BYTES_PER_TASK * len(program.step)
+    tasks = len(program.step)
+    blob_bytes = weight_bytes + round(spec.compiler.blob_bytes_per_task * tasks)
     port_bytes = sum(port.tensor.size_bytes for port in (*graph.inputs, *graph.outputs))
     copy_ms = port_bytes / host.copy_gb_per_s / 1e6 if host.copy_gb_per_s else 0.0
-    concurrent = max(spec.tiles // tiles, 1) if options.hint == "throughput" else 1
-    busy_us = timeline.duration_us
-    if concurrent > 1:
-        busy_us = simulate(_sharing_ports(program, concurrent, busy_us)).duration_us
+
+    is_port = np.array([engine.startswith("DMA") for engine in program.engines])
+    ports = int(is_port.sum())
+    port_ms = float(program.duration_us[is_port[program.engine]].sum()) / spec.dma_ports / 1000
+    step_count = program.step_count
+    firmware_ms = host.firmware_ms + host.step_us * step_count / 1000
+    concurrent = max(spec.tiles // tiles, 1)
+    alone_ms = timeline.duration_us / 1000 + firmware_ms
+
     int8_macs_per_s = tiles * spec.int8_macs_per_cycle * spec.clock_mhz * 1e6
-    ports = sum(engine.startswith("DMA") for engine in program.engines)
     memory_gb_per_s = min(spec.memory_gb_per_s, ports * spec.dma.ddr_cmx.gb_per_s)
     engines, layer_details = _describe_layers(len(layers.layers), stages)
     return Executable(
@@ -49,23 +53,28 @@ def summarise(
         timeline=timeline,
         engines=engines,
         peaks=Peaks(int8_macs_per_s / 2, int8_macs_per_s, memory_gb_per_s * 1e9),
-        submit_ms=host.round_trip_ms / 2 + host.firmware_ms + copy_ms,
+        submit_ms=host.round_trip_ms / 2 + copy_ms,
         finish_ms=host.round_trip_ms / 2,
-        compile_s=spec.compiler.seconds(len(operations), len(program.step), weight_bytes),
+        firmware_ms=firmware_ms,
+        compile_s=spec.compiler.seconds(len(operations), tasks, weight_bytes),
         cached_load_s=_CACHED_LOAD_FIXED_S + blob_bytes / _CACHED_LOAD_BYTES_PER_S,
         blob_bytes=blob_bytes,
         device_memory_bytes=blob_bytes + schedule.peak_ddr_bytes + port_bytes,
-        timing_basis="Simulated schedule",
+        timing_basis=_timing_basis(spec, layers),
         error_fraction=spec.error_fraction,
         optimal_requests=spec.throughput_requests if options.hint == "throughput" else 1,
         concurrent_inferences=concurrent,
-        concurrent_device_ms=busy_us / 1000 + host.firmware_ms,
+        concurrent_device_ms=shared_time_ms(alone_ms, (port_ms, firmware_ms), concurrent),
         layer_details=layer_details,
         details={
             "tiles": tiles,
-            "clock_mhz": spec.clock_mhz,
+            "tiles_present": spec.tiles,
+            "effective_clock_mhz": round(spec.clock_mhz),
             "operations": len(operations),
-            "tasks": len(program.step),
+            "steps": step_count,
+            "tasks": tasks,
+            "firmware_ms": firmware_ms,
+            "dma_busy_ms": port_ms,
             "weight_bytes": weight_bytes,
             "spilled_bytes": schedule.spilled_bytes,
             "peak_cmx_bytes": schedule.peak_cmx_bytes,
@@ -73,8 +82,31 @@ def summarise(
     )
 
 
-def _sharing_ports(program: Program, inferences: int, alone_us: float) -> Program:
-    return program
+def shared_time_ms(alone_ms: float, shared_ms: Sequence[float], inferences: int) -> float:
+    """The time of each of several inferences that have their own tiles but queue for the rest.
+
+    `shared_ms` is what one needs of each shared unit. This is mean-value analysis: a newcomer
+    finds the queues that would exist without it.
+    """
+    own_ms = max(alone_ms - sum(shared_ms), 0.0)
+    queued = [0.0] * len(shared_ms)
+    total_ms = alone_ms
+    for count in range(1, inferences + 1):
+        waits_ms = [need_ms * (1 + ahead) for need_ms, ahead in zip(shared_ms, queued, strict=True)]
+        total_ms = max(own_ms + sum(waits_ms), 1e-9)
+        queued = [count * wait_ms / total_ms for wait_ms in waits_ms]
+    return total_ms
+
+
+def _timing_basis(spec: NpuSpec, layers: LayerGraph) -> str:
+    basis = f"A simulated schedule at {spec.origin}"
+    if spec.silicon is None:
+        basis += "; this generation is checked against Intel's compiler only, not against hardware"
+    if any(layer.op in ("Loop", "TensorIterator") for layer in layers.layers):
+        basis += "; a loop with no constant trip count or scanned axis counts one round"
+    if not layers.graph.is_static:
+        basis += "; dynamic shapes count at their upper bounds"
+    return basis + "."
 
 
 def _describe_layers(count: int, stages: Sequence[Stage]) -> tuple[list[str], list[dict[str, Any]]]:

@@ -13,6 +13,7 @@ from xpusim.sim.npu.hardware import NpuSpec
 PLANNED_CMX_SHARE = 0.9
 # Weights above this share are loaded in parts, so that loading overlaps computing.
 LARGE_WEIGHT_SHARE = 0.25
+_SMALL_SHARE = 1 / 6
 _MOST_SLICES = 1 << 16
 _ONE_SHAVE_KERNELS = frozenset({"Elu", "Erf"})
 
@@ -50,6 +51,7 @@ class Plan(NamedTuple):
     copies: int  # Of each buffer that is refilled: with 2, transfers overlap computing.
     channels_first: bool  # Each part of the weights serves all rows before the next is loaded.
     time_us: float  # An estimate, for choosing.
+    gathers: bool = False  # The parts of a small result come together in CMX, on every tile.
 
 
 def spread_of(operand: Operand, split: Split) -> Split:
@@ -115,8 +117,10 @@ class Tiler:
                 on_tile *= tile_channels / work.channels
                 moved *= channels / work.channels
             transfers = 1 if spread_of(operand, split) is Split.WHOLE else tiles
-            if transfers > 1 and not operand.by_rows:
-                transfers *= 2  # Each tile's weight table comes by itself.
+            if not operand.by_rows and (transfers > 1 or channels < work.channels):
+                # Each weight table comes by itself, and so does each group of weights.
+                groups = work.weight_groups * channels // work.channels
+                transfers = max(transfers, self.ports) * max(2, groups)
             shares.append(Share(math.ceil(on_tile), math.ceil(moved), transfers))
             halo = 0
 
@@ -131,7 +135,10 @@ class Tiler:
             engines = self.ports
             time_us = self.spec.dma.cmx_cmx.time_us(shares[-1].moved_bytes / engines)
         else:
-            time_us = self._dpu_cycles(work, tile_rows, width, tile_channels) / self.spec.clock_mhz
+            cycles = self._dpu_cycles(work, tile_rows, width, tile_channels) / self.spec.dpu_speed
+            macs = tile_rows * width * tile_channels * work.depth * work.taps
+            peak_rate = self.spec.int8_macs_per_cycle / (1 if work.is_int8 else 2)
+            time_us = max(cycles, macs / peak_rate) / self.spec.clock_mhz
         halo_fraction = work.halo / work.stride / rows * (slices - 1) / slices
         return Piece(time_us, engines, tuple(shares[:-1]), shares[-1], halo_fraction)
 
@@ -140,9 +147,8 @@ class Tiler:
         kind, bits = work.kind, work.result_bits
         rate = self.spec.int8_macs_per_cycle // (1 if work.is_int8 else 2)
         if kind is Kind.CONVOLUTION:
-            return costs.convolution.cycles(
-                rows, width, channels, work.depth, work.taps, bits, rate
-            )
+            sizes = (rows, width, channels, work.depth, work.taps)
+            return costs.convolution.cycles(*sizes, bits, rate)
         if kind is Kind.PRODUCTS:
             lines = ceil_div(width, GRID_SIDE)
             shape = (lines, ceil_div(width, lines), channels)
@@ -156,7 +162,7 @@ class Tiler:
         """The best plan for each split that suits the work; none if no slice fits CMX."""
         splits = [Split.ROWS if work.rows > 1 else Split.WHOLE]
         if work.splits_channels and work.channels > CHANNEL_GROUP and self.tiles > 1:
-            splits.append(Split.CHANNELS)
+            splits = [*splits, Split.CHANNELS] if work.rows > 1 else [Split.CHANNELS]
         return tuple(plan for split in splits if (plan := self._plan(work, split)))
 
     def _plan(self, work: Work, split: Split) -> Plan | None:
@@ -203,6 +209,9 @@ class Tiler:
             loads = self._loads(work, piece, slices, parts)
             fixed_bytes = 0
             sliced_bytes = piece.result.tile_bytes * (copies if slices * parts > 1 else 1)
+            gathers = slices == 1 < parts and work.result_bytes <= self.budget_bytes * _SMALL_SHARE
+            if gathers:
+                sliced_bytes = work.result_bytes
             for operand, share, count in zip(work.operands, piece.operands, loads[1], strict=True):
                 size_bytes = share.tile_bytes * (copies if count > 1 else 1)
                 if operand.by_rows:
@@ -217,12 +226,12 @@ class Tiler:
 
         channels_first, counts = loads
         loads_us = [self.transfer_us(share) for share in piece.operands]
-        store_us = self.transfer_us(piece.result)
+        store_us = 0.0 if gathers else self.transfer_us(piece.result)
         moving_us = sum(map(float.__mul__, loads_us, counts)) + store_us * slices * parts
         computing_us = piece.time_us * slices * parts
         ends_us = sum(loads_us) + store_us
         time_us = overlapped_us(computing_us, moving_us, ends_us, copies)
-        return Plan(split, slices, channels, copies, channels_first, time_us)
+        return Plan(split, slices, channels, copies, channels_first, time_us, gathers)
 
     def more_slices(self, slices: int, multiple: int, fixed_bytes: int, sliced_bytes: int) -> int:
         """The next count to try when these do not fit; 0 if none will."""
@@ -249,4 +258,4 @@ def overlapped_us(computing_us: float, moving_us: float, ends_us: float, copies:
     """Even with two sets of buffers, the first load and the last store overlap nothing."""
     if copies == 1:
         return computing_us + moving_us
-    return max(computing_us + ends_us, moving_us)
+    return max(computing_us + ends_us, moving_us) + min(computing_us, moving_us) / 4

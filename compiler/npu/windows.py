@@ -16,7 +16,7 @@ from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, IMAGE_CHANNELS, align
 WEIGHT_TABLE_BYTES = 16
 MAX_DEPTH = 8192
 MAX_STRIDE = 8
-_SPLIT_GROUP = 2 * CHANNEL_GROUP
+_SPLIT_GROUP = 4 * CHANNEL_GROUP
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,7 @@ def convolve(
     depth: int,
     channels: int,
     bits: int,
+    weight_groups: int = 1,
 ) -> Value:
     """A dense convolution with computed weights, or with constant ones of so many bits."""
     parts = ceil_div(depth, MAX_DEPTH)
@@ -68,9 +69,8 @@ def convolve(
     if isinstance(weights, int):
         stored_depth = IMAGE_CHANNELS if depth <= IMAGE_CHANNELS else align(depth)
         elements = window.batches * padded * stored_depth * window.taps
-        if is_sparse:  # Only the other weights are stored, with a bitmap.
-            elements = math.ceil(elements * (window.density + 1 / weights))
-        weights = constant_value(elements, weights, parts * padded * WEIGHT_TABLE_BYTES)
+        tables = max(parts, weight_groups)
+        weights = constant_value(elements, weights, tables * padded * WEIGHT_TABLE_BYTES)
     part_bits = bits if parts == 1 else FLOAT_BITS
     positions = window.rows * window.width
     operands = (
@@ -88,6 +88,7 @@ def convolve(
         is_int8=data.bits <= 8 and weights.bits <= 8,
         result_bits=part_bits,
         splits_channels=True,
+        weight_groups=ceil_div(weight_groups, parts),
     )
     if parts == 1:
         return emitter.emit(work, (data, weights))
@@ -161,10 +162,13 @@ def map_convolution(emitter: Emitter, layer: Layer) -> None:
     weight_bits = weights if isinstance(weights, int) else weights.bits
     bits = emitter.bits(result)
 
+    is_spread_in_ddr = False
     if node.op in TRANSPOSED_CONVOLUTIONS:
         # Zeros go between the input's elements, unless the kernel splits into one per phase.
         if all(size > step and size % step == 0 for size, step in zip(sizes, strides, strict=True)):
             kernel = [size // step for size, step in zip(kernel, strides, strict=True)]
+        else:
+            is_spread_in_ddr = max(strides) > 1 and not emitter.features.storage_elements
         strides = [1] * len(kernel)
     window = Window.of(shape, kernel, strides)
     if list(sizes) != kernel and node.op not in TRANSPOSED_CONVOLUTIONS:
@@ -178,12 +182,14 @@ def map_convolution(emitter: Emitter, layer: Layer) -> None:
         depth, window = depth * window.taps, Window(window.rows, window.width)
     else:
         value = emitter.take(data, order, as_float)
+    if is_spread_in_ddr:
+        value = copy_in_ddr(emitter, value, value.size_bytes * math.prod(node.attrs["strides"]))
     if groups == depth == channels and groups > 1:
         if isinstance(weights, int):
             weights = depthwise_weights(channels, window.taps, weight_bits)
         output = slide(emitter, value, weights, window, channels, bits)
     else:
-        # Groups that fill whole channel groups run apart; others as one, with zeros between.
+        # Wide groups run apart; others as one, with zeros between.
         if depth // groups % _SPLIT_GROUP == 0 and channels // groups % _SPLIT_GROUP == 0:
             depth //= groups
         else:

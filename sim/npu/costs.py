@@ -4,6 +4,7 @@
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 # The DPU's multipliers form a grid of 4 x 4 positions by 16 output channels.
@@ -129,6 +130,12 @@ class DmaCosts:
     ddr_ddr: RouteCost
     cmx_cmx: RouteCost
 
+    def scaled(self, rate_factor: float, latency_factor: float) -> "DmaCosts":
+        routes = (self.ddr_cmx, self.ddr_ddr, self.cmx_cmx)
+        return DmaCosts(
+            *(RouteCost(r.latency_us * latency_factor, r.gb_per_s * rate_factor) for r in routes)
+        )
+
 
 @dataclass(frozen=True)
 class HostCosts:
@@ -136,18 +143,31 @@ class HostCosts:
 
     round_trip_ms: float  # Submitting, the interrupt, and waking the caller; requests overlap it.
     firmware_ms: float  # Starting and retiring an inference, during which its tiles are taken.
+    step_us: float  # Arming the barrier of one step and handing out its tasks.
     copy_gb_per_s: float | None = None  # Of inputs and outputs; None where they are not copied.
 
 
 @dataclass(frozen=True)
+class SiliconCosts:
+    """A generation's real processors, as against the nominal rates of Intel's compiler."""
+
+    dpu_speed: float  # Per cycle, from Intel's measurements of single workloads.
+    dma_latency_factor: float  # From the same measurements.
+    kernels: Mapping[str, KernelCost]  # Measured, where the compiler has only a placeholder.
+    dma_rate_factor: float
+    host: HostCosts
+
+
+@dataclass(frozen=True)
 class CompilerCosts:
-    """Intel's compiler's own time: its passes work on every layer, task and weight."""
+    """Intel's compiler's own time: its passes work on every operation, task and weight."""
 
     startup_s: float
-    layer_s: float
-    task_s: float
+    operation_ms: float
+    task_ms: float
     weight_s_per_gb: float
+    blob_bytes_per_task: float
 
-    def seconds(self, layers: int, tasks: int, weight_bytes: int) -> float:
-        work_s = self.layer_s * layers + self.task_s * tasks
+    def seconds(self, operations: int, tasks: int, weight_bytes: int) -> float:
+        work_s = (self.operation_ms * operations + self.task_ms * tasks) / 1000
         return self.startup_s + work_s + self.weight_s_per_gb * weight_bytes / 1e9

@@ -10,7 +10,14 @@ from typing import Any
 import yaml
 from pydantic import PositiveFloat, PositiveInt, TypeAdapter
 
-from xpusim.sim.npu.costs import CompilerCosts, DmaCosts, DpuCosts, HostCosts, KernelCost
+from xpusim.sim.npu.costs import (
+    CompilerCosts,
+    DmaCosts,
+    DpuCosts,
+    HostCosts,
+    KernelCost,
+    SiliconCosts,
+)
 
 DATA_FOLDER = Path(__file__).parent / "data"
 
@@ -27,6 +34,7 @@ class NpuSpec:
     throughput_tiles: PositiveInt
     throughput_requests: PositiveInt
     clock_mhz: PositiveFloat
+    rated_clock_mhz: PositiveFloat  # Of the generation's reference processor.
     int8_macs_per_cycle: PositiveInt  # Per tile; half as many in fp16.
     cmx_bytes: PositiveInt  # What a compiler may allocate on one tile.
     shaves_per_tile: PositiveInt
@@ -46,11 +54,17 @@ class NpuSpec:
     kernels: Mapping[str, KernelCost]  # By operator; "default" for all others.
     dma: DmaCosts
     host: HostCosts
+    silicon: SiliconCosts | None  # None for a generation with no published measurements.
     compiler: CompilerCosts
     error_fraction: float | None = None
+    dpu_speed: float = 1.0  # Against the fitted formulas, up to the peak rate.
+    origin: str = "the nominal rates of Intel's compiler"
 
     def kernel(self, op: str) -> KernelCost:
         return self.kernels.get(op) or self.kernels["default"]
+
+    def with_dma_speed(self, factor: float) -> "NpuSpec":
+        return replace(self, dma=self.dma.scaled(factor, 1 / factor))
 
 
 @cache
@@ -77,17 +91,33 @@ def architecture_spec(architecture: str) -> NpuSpec:
 
 @cache
 def npu_spec(architecture: str, platform: str = "", processor: str | None = None) -> NpuSpec:
-    """The NPU of a processor, or of a platform's usual one."""
-    spec = architecture_spec(architecture)
+    return for_processor(architecture_spec(architecture), platform, processor)
+
+
+def for_processor(spec: NpuSpec, platform: str, processor: str | None) -> NpuSpec:
+    """A named processor runs at the rates seen on silicon, a bare platform at the nominal ones."""
     hardware = _data("hardware.yaml")
     for row in hardware["processors"]:
         if row["platform"] == platform and re.search(row["pattern"], processor or ""):
             tiles = row.get("tiles", spec.tiles)
-            speed = row["tops"] / tiles / hardware["reference_tops_per_tile"][architecture]
-            return replace(
+            rating = row["tops"] / tiles / hardware["reference_tops_per_tile"][spec.architecture]
+            spec = replace(
                 spec,
                 tiles=tiles,
-                clock_mhz=round(spec.clock_mhz * speed),
+                clock_mhz=spec.clock_mhz * rating,
+                rated_clock_mhz=spec.rated_clock_mhz * rating,
                 memory_gb_per_s=row.get("memory_gb_per_s", spec.memory_gb_per_s),
             )
-    return spec
+            break
+    silicon = spec.silicon
+    if processor is None or silicon is None:
+        return spec
+    return replace(
+        spec,
+        clock_mhz=spec.rated_clock_mhz,
+        dpu_speed=silicon.dpu_speed,
+        kernels={**spec.kernels, **silicon.kernels},
+        dma=spec.dma.scaled(silicon.dma_rate_factor, silicon.dma_latency_factor),
+        host=silicon.host,
+        origin="rates fitted to published measurements of this generation",
+    )

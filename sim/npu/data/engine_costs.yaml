@@ -1,3 +1,6 @@
+# Written by `python -m benchmarks.npu_refit`; sim/npu/costs.py explains each figure.
+# Fitted to the tasks in schedules by the NPU compiler of OpenVINO 2026.5. Kernels that it does not
+# cost are from src/shave/shave_layers_*.csv in intel/npu-nn-cost-model at 8a2ae92.
 '3720':
   dpu_fp16:
     convolution: {setup_cycles: 198.3, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.3712, weight_stall: 0.6148, write_cycles: 1.201, border_saving: 0.2657, image_tap_cycles: 0.0, image_depth: 10.53}
@@ -27,7 +30,7 @@
     Erf: {setup_cycles: 27430.0, element_cycles: 28.99}
     Exp: {setup_cycles: 3831.0, element_cycles: 2.695}
     Floor: {setup_cycles: 2645, element_cycles: 13.367}
-    Gelu: {setup_cycles: 0.4687, element_cycles: 2.0}
+    Gelu: {setup_cycles: 4999, element_cycles: 4.171}
     HSigmoid: {setup_cycles: 3890, element_cycles: 1.672}
     HSwish: {setup_cycles: 4802, element_cycles: 1.884}
     HardSigmoid: {setup_cycles: 4955.0, element_cycles: 3.656}
@@ -84,7 +87,7 @@
     Erf: {setup_cycles: 27430.0, element_cycles: 28.99}
     Exp: {setup_cycles: 3830.0, element_cycles: 2.695}
     Floor: {setup_cycles: 5337, element_cycles: 2.357}
-    Gelu: {setup_cycles: 0.1442, element_cycles: 2.0}
+    Gelu: {setup_cycles: 4999, element_cycles: 4.171}
     HSigmoid: {setup_cycles: 5570, element_cycles: 0.229}
     HSwish: {setup_cycles: 5171, element_cycles: 0.398}
     HardSigmoid: {setup_cycles: 4954.0, element_cycles: 3.656}

@@ -1,7 +1,8 @@
 # Sources. Tiles, CMX, SHAVEs, DMA ports, kernel limits and native operators:
 # openvinotoolkit/npu_compiler, release UD2026.20 (platform_resources.hpp, options_mapper.cpp).
 # Multipliers: intel/npu-nn-cost-model at 8a2ae92. Requests: OpenVINO's intel_npu README.
-# The clock is the one at which the compiler of OpenVINO 2026.5 estimates its schedules.
+# The clock is the one at which the compiler of OpenVINO 2026.5 estimates its schedules. The rated
+# clock is inferred from the TOPS of the reference processor.
 architectures:
   "3720":
     tiles: 2
@@ -9,6 +10,7 @@ architectures:
     throughput_tiles: 2
     throughput_requests: 4
     clock_mhz: 1300
+    rated_clock_mhz: 1400
     int8_macs_per_cycle: 2048
     cmx_bytes: 1982464
     shaves_per_tile: 2
@@ -28,6 +30,7 @@ architectures:
     throughput_tiles: 2
     throughput_requests: 8
     clock_mhz: 1850
+    rated_clock_mhz: 1950
     int8_macs_per_cycle: 2048
     cmx_bytes: 1473536
     shaves_per_tile: 2
@@ -47,6 +50,7 @@ architectures:
     throughput_tiles: 1
     throughput_requests: 8
     clock_mhz: 2100
+    rated_clock_mhz: 2035
     int8_macs_per_cycle: 4096
     cmx_bytes: 1473536
     shaves_per_tile: 2
@@ -61,7 +65,7 @@ architectures:
     has_ports_per_tile: false
     has_gather_dma: true
 
-# The part that an architecture's clock stands for: 155H, 288V and 358H.
+# Of the reference processors: 155H, 288V and 358H.
 reference_tops_per_tile: {"3720": 5.75, "4000": 8.0, "5010": 16.67}
 
 # Inferred from the rated NPU TOPS and the fastest memory of each range. The first row whose

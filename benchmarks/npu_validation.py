@@ -1,0 +1,110 @@
+"""NPU predictions by fits that have not seen the family of the model that they predict."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.npu_dpu_fit import DpuFit
+from benchmarks.npu_models import build_on, recorded_graph
+from benchmarks.npu_more_models import UNSEEN, name_of
+from benchmarks.npu_records import family_of, model_records
+from benchmarks.npu_system_fit import Benchmark, benchmarks_of, fit_compiler, with_silicon
+from xpusim.compiler.executable import Executable
+from xpusim.driver_versions.targets import resolve_target
+from xpusim.runtime.throughput import throughput_fps
+from xpusim.sim.npu.hardware import NpuSpec, architecture_spec, for_processor
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One of our builds beside the real compiler's record."""
+
+    record: dict
+    built: Executable
+    compile_s: float
+
+    @property
+    def error(self) -> float:
+        return self.built.device_ms * 1000 / self.record["estimated_latency_us"] - 1
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Of a published figure, in that figure's unit."""
+
+    benchmark: Benchmark
+    value: float
+
+    @property
+    def error(self) -> float:
+        return self.value / self.benchmark.row.value - 1
+
+
+def percentile_error(results, percent: float) -> float:
+    return float(np.percentile([abs(result.error) for result in results], percent))
+
+
+def mean_error(results) -> float:
+    return float(np.mean([abs(result.error) for result in results]))
+
+
+class Validation:
+    def __init__(self, shared: Path, more: Path | None, dpu_fit: DpuFit | None = None) -> None:
+        self.shared, self.more = shared, more
+        self._dpu_fit = dpu_fit or DpuFit(shared)
+        self.nominal_spec = cache(self._nominal_spec)
+        self.fitted_spec = cache(self._fitted_spec)
+
+    def _nominal_spec(self, architecture: str, without_family: str) -> NpuSpec:
+        costs = self._dpu_fit.costs(architecture, without_family)
+        return replace(architecture_spec(architecture), **costs)
+
+    def _fitted_spec(self, architecture: str, without_family: str) -> NpuSpec:
+        spec = self.nominal_spec(architecture, without_family)
+        return with_silicon(self.shared, spec, without_family)
+
+    @cached_property
+    def recorded(self) -> list[Estimate]:
+        builds = []
+        for record in model_records(self.shared):
+            spec = self.nominal_spec(record["platform"], family_of(record["name"]))
+            builds.append((record, build_on(recorded_graph(self.shared, record["name"]), spec)))
+
+        @cache
+        def compiler_costs(architecture: str, family: str):
+            own = [pair for pair in builds if pair[0]["platform"] == architecture]
+            return fit_compiler([pair for pair in own if family_of(pair[0]["name"]) != family])
+
+        estimates = []
+        for record, built in builds:
+            costs = compiler_costs(record["platform"], family_of(record["name"]))
+            sizes = (built.details[key] for key in ("operations", "tasks", "weight_bytes"))
+            estimates.append(Estimate(record, built, costs.seconds(*sizes)))
+        return estimates
+
+    def further(self, unseen: bool) -> list[Estimate]:
+        """The further models, none of which any fit uses, with the parameters as shipped."""
+        names = {name_of(entry) for entry in UNSEEN}
+        estimates = []
+        for record in model_records(self.more) if self.more else ():
+            if (record["name"] in names) == unseen:
+                graph = recorded_graph(self.more, record["name"])
+                built = build_on(graph, architecture_spec(record["platform"]))
+                estimates.append(Estimate(record, built, built.compile_s))
+        return estimates
+
+    def predict(self, benchmark: Benchmark, names_processor: bool = True) -> Prediction:
+        target = resolve_target(benchmark.row.platform_sku)
+        spec = self.fitted_spec(target.platform.architecture, benchmark.family)
+        spec = for_processor(
+            spec, target.platform.name, target.processor if names_processor else None
+        )
+        built = build_on(benchmark.read(self.shared), spec, benchmark.hint)
+        value = built.latency_ms if benchmark.hint == "latency" else throughput_fps(built)
+        return Prediction(benchmark, value)
+
+    def published(self, processor: str, names_processor: bool = True) -> list[Prediction]:
+        rows = benchmarks_of(self.shared, processor)
+        return [self.predict(benchmark, names_processor) for benchmark in rows]

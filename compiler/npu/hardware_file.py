@@ -1,0 +1,103 @@
+"""A user's own NPU, or the calibration of one: a YAML file of figures that replace ours."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.platforms import Platform
+from xpusim.driver_versions.targets import Target, resolve_target
+from xpusim.driver_versions.user_yaml import read_user_yaml
+from xpusim.sim.npu.hardware import NpuSpec, npu_spec
+
+SCHEMA = 1
+
+_Rate = Annotated[float | None, Field(ge=0.01, le=100_000)]
+_COPIED = ("clock_mhz", "int8_macs_per_cycle", "shaves_per_tile", "dma_ports", "memory_gb_per_s")
+
+
+class HardwareFile(BaseModel):
+    """What is left out stays as the platform has it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    platform: str | None = None  # The only one that it describes.
+    processor: str | None = None  # The one that it starts from.
+    tiles: Annotated[int | None, Field(ge=1, le=64)] = None
+    clock_mhz: Annotated[float | None, Field(ge=10, le=100_000)] = None
+    cmx_kib: Annotated[int | None, Field(ge=64, le=1 << 20)] = None
+    int8_macs_per_cycle: Annotated[int | None, Field(ge=2, le=1 << 20)] = None
+    shaves_per_tile: Annotated[int | None, Field(ge=1, le=16)] = None
+    dma_ports: Annotated[int | None, Field(ge=1, le=16)] = None
+    dma_port_gb_per_s: _Rate = None
+    dma_latency_us: Annotated[float | None, Field(ge=0, le=1000)] = None
+    memory_gb_per_s: _Rate = None
+    host_overhead_ms: Annotated[float | None, Field(ge=0, le=10_000)] = None
+    host_copy_gb_per_s: _Rate = None
+    error_fraction: Annotated[float | None, Field(ge=0)] = None
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(
+            {"schema": SCHEMA, **self.model_dump(exclude_none=True)}, sort_keys=False
+        )
+
+    def described(self) -> Target | None:
+        if self.platform is None and self.processor is None:
+            return None
+        target = resolve_target(self.processor or self.platform)
+        if self.platform and resolve_target(self.platform).platform.name != target.platform.name:
+            raise InputError(f"{self.processor} has no {self.platform}; keep one of the two lines")
+        if target.platform.device != "npu":
+            raise InputError(f"{target.platform.name} is no NPU; hardware files describe NPUs only")
+        return target
+
+    def spec_for(self, platform: Platform, processor: str | None) -> NpuSpec:
+        described = self.described()
+        if described and described.platform.name != platform.name:
+            spec = npu_spec(platform.architecture, platform.name, processor)
+            unused = f"{spec.origin} (the hardware file is for {described.platform.name} only)"
+            return replace(spec, origin=unused)
+        processor = described.processor if described else processor
+        return self._applied(npu_spec(platform.architecture, platform.name, processor))
+
+    def _applied(self, spec: NpuSpec) -> NpuSpec:
+        changes: dict[str, Any] = self.model_dump(include=set(_COPIED), exclude_none=True)
+        if self.tiles:
+            changes |= {"tiles": self.tiles, "latency_tiles": self.tiles}
+        if self.cmx_kib:
+            changes["cmx_bytes"] = self.cmx_kib * 1024
+        port, host = spec.dma.ddr_cmx, spec.host
+        latency_us = port.latency_us if self.dma_latency_us is None else self.dma_latency_us
+        rate = self.dma_port_gb_per_s or port.gb_per_s
+        if self.host_overhead_ms is not None:
+            firmware_ms = min(host.firmware_ms, self.host_overhead_ms)
+            round_trip_ms = self.host_overhead_ms - firmware_ms
+            host = replace(host, firmware_ms=firmware_ms, round_trip_ms=round_trip_ms)
+        return replace(
+            spec,
+            dma=spec.dma.scaled(rate / port.gb_per_s, latency_us / port.latency_us),
+            host=replace(host, copy_gb_per_s=self.host_copy_gb_per_s),
+            error_fraction=self.error_fraction,
+            origin="the rates in your hardware file",
+            **changes,
+        )
+
+
+def read_hardware_file(path: Path) -> HardwareFile:
+    document, origin = read_user_yaml(path, "hardware file", SCHEMA)
+    for key in document:
+        if key not in HardwareFile.model_fields:
+            raise origin.error([key], str(unknown_name("key", key, HardwareFile.model_fields)))
+    try:
+        found = HardwareFile.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = str(first["loc"][0])
+        problem = f"{key} is {document[key]!r:.40}: {first['msg'].lower()}"
+        raise origin.error([key], problem) from None
+    with origin.blame("processor" if found.processor else "platform"):
+        found.described()
+    return found
