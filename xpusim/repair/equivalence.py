@@ -1,0 +1,224 @@
+"""Runs a model and its changed copy on the same seeded inputs, whole or only where they differ."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.graph import Graph, Node, Port, Shape, Tensor
+from xpusim.compiler.operators import BINARY, RECURRENT, VIEWS
+from xpusim.driver_versions.errors import XpusimError
+from xpusim.repair.builder import Edit, Permission
+from xpusim.runtime.execution.distance import Distance, distance, worst
+from xpusim.runtime.execution.executor import Executor, unfused
+from xpusim.runtime.execution.samples import sample_inputs
+
+# Relative errors. Another order of summation stays well below the first.
+_TOLERANCE = 1e-3
+_TOLERANCE_IF_VALUES_MAY_CHANGE = 5e-2
+# What an unbounded dimension is tried with, until the original model runs.
+_TRIAL_SIZES = (32, 224, 3, 1)
+_CARRY_INDICES = VIEWS | {"Convert", "Transpose"}
+
+Inputs = Mapping[str, Array]
+
+
+class CannotCompareError(XpusimError):
+    """The original does not run on any input that was tried."""
+
+
+def tolerance(needs: frozenset[Permission]) -> float:
+    return _TOLERANCE_IF_VALUES_MAY_CHANGE if Permission.VALUES in needs else _TOLERANCE
+
+
+def compare(original: Graph, changed: Graph, seed: int, given: Inputs) -> Distance:
+    """Ports pair up by name and outputs by order, whatever their types and shapes have become."""
+    inputs, expected = _run_original(original, seed, given)
+    fed = {
+        port.name: _adapted(inputs[port.name], port.tensor).astype(port.tensor.dtype.numpy)
+        for port in changed.inputs
+    }
+    try:
+        actual = _run(changed, fed)
+    except XpusimError:
+        return Distance(0.0, math.inf, math.inf)
+    return worst(
+        distance(_adapted(result, Tensor("", DType.F32, wanted.shape)), wanted)
+        for result, wanted in zip(actual, expected, strict=True)
+    )
+
+
+def _adapted(values: Array, tensor: Tensor) -> Array:
+    is_reshaped = tensor.is_static and tensor.rank != values.ndim and tensor.elements == values.size
+    return values.reshape(tensor.shape) if is_reshaped else values
+
+
+def _run(graph: Graph, inputs: Inputs) -> list[Array]:
+    states: dict[str, Array] = {}
+    outputs = Executor(unfused(graph)).run(inputs, states)
+    return [
+        *(outputs[port.name] for port in graph.outputs),
+        *(states[key] for key in sorted(states)),
+    ]
+
+
+def _run_original(graph: Graph, seed: int, given: Inputs) -> tuple[Inputs, list[Array]]:
+    problem = None
+    for shapes in _trial_shapes(graph, given):
+        try:
+            inputs = {**_seeded_inputs(graph, seed, shapes), **given}
+            return inputs, _run(graph, inputs)
+        except XpusimError as error:
+            problem = problem or error
+    raise CannotCompareError(str(problem))
+
+
+def _trial_shapes(graph: Graph, given: Inputs) -> Iterator[dict[str, Shape]]:
+    tried = []
+    for size in _TRIAL_SIZES:
+        shapes = {port.name: _trial_shape(port.tensor, size) for port in graph.inputs}
+        shapes.update({name: values.shape for name, values in given.items()})
+        if shapes not in tried:
+            tried.append(shapes)
+            yield shapes
+
+
+def _trial_shape(tensor: Tensor, size: int) -> Shape:
+    if not tensor.has_rank:
+        return (size,)
+    if tensor.bounds is None:
+        return tensor.shape
+    return tuple(
+        min(max(size if axis or tensor.rank == 1 else 1, least), math.inf if most is None else most)  # type: ignore[misc]
+        for axis, (least, most) in enumerate(tensor.bounds)
+    )
+
+
+def _seeded_inputs(graph: Graph, seed: int, shapes: Mapping[str, Shape]) -> dict[str, Array]:
+    """Integers are of either sign where they are data, and in range where they are indices."""
+    inputs, random = sample_inputs(graph, seed, shapes), np.random.default_rng(seed)
+    for port in graph.inputs:
+        values = inputs[port.name]
+        if not port.tensor.dtype.is_integer:
+            continue
+        uses = list(_uses(graph, port.tensor))
+        if limits := [limit for use in uses if (limit := _index_limits(*use))]:
+            least, most = max(low for low, _ in limits), min(high for _, high in limits)
+            inputs[port.name] = random.integers(
+                least, max(most, least) + 1, values.shape, values.dtype
+            )
+        elif values.dtype.kind == "i" and values.ndim > 1 and all(_is_data(*use) for use in uses):
+            inputs[port.name] = values * random.choice(
+                np.array([-1, 1], values.dtype), values.shape
+            )
+    return inputs
+
+
+def _uses(graph: Graph, tensor: Tensor) -> Iterator[tuple[Node, int]]:
+    for node in graph.consumers.get(tensor, ()):
+        place = node.inputs.index(tensor)
+        if node.op in _CARRY_INDICES and place == 0:
+            yield from _uses(graph, node.output)
+        else:
+            yield node, place
+
+
+def _is_data(node: Node, place: int) -> bool:
+    return not place and (node.op in BINARY or len(node.inputs) == 1)
+
+
+def _index_limits(node: Node, place: int) -> tuple[int, int] | None:
+    data = node.inputs[0]
+    if not data.is_static:
+        return None
+    if node.op.startswith("Scatter") and place == 1:
+        if node.op == "ScatterNDUpdate":
+            return 0, min(data.shape[: node.inputs[1].shape[-1]], default=1) - 1
+        return 0, data.shape[(node.inputs[3].integers() or [0])[0]] - 1
+    if node.op == "ReverseSequence" and place == 1:
+        return 1, data.shape[node.attrs["seq_axis"]]
+    if node.op in RECURRENT and place == len(node.inputs) - 4:
+        return 1, data.shape[1]
+    return (0, data.rank - 1) if node.op == "CumSum" and place == 1 else None
+
+
+class EditComparer:
+    """Compares each edit with what it replaced, so that no saturated layer hides a fault."""
+
+    def __init__(self, before: Graph, after: Graph, seed: int) -> None:
+        self._before = before
+        self._after = after
+        self._seed = seed
+
+    @cached_property
+    def _named(self) -> Mapping[str, Tensor]:
+        tensors = (*self._after.consumers, *self._after.output_tensors)
+        return {name: tensor for tensor in tensors for name in tensor.names or (tensor.name,)}
+
+    def _twin(self, tensor: Tensor) -> Tensor | None:
+        twins = (self._named.get(name) for name in tensor.names or (tensor.name,))
+        return next((twin for twin in twins if twin is not None), None)
+
+    def difference(self, edit: Edit) -> Distance | None:
+        """None if that part cannot be run alone."""
+
+        def is_entry(tensor: Tensor) -> bool:
+            producer = self._before.producers.get(tensor)
+            is_outside = producer is None or producer.origin not in edit.touched
+            return is_outside and not tensor.is_constant and self._twin(tensor) is not None
+
+        exits = list(dict.fromkeys(self._exits(list(edit.results))))
+        old = _part(self._before, exits, is_entry, {})
+        names = {twin: port.name for port in old.inputs if (twin := self._twin(port.tensor))}
+        new = _part(
+            self._after, [t for t in map(self._twin, exits) if t], names.__contains__, names
+        )
+        if not exits or not all(port.tensor in names for port in new.inputs):
+            return None
+        try:
+            return compare(old, new, self._seed, {})
+        except CannotCompareError:
+            return None
+
+    def _exits(self, pending: list[Tensor]) -> Iterator[Tensor]:
+        seen = set(pending)
+        while pending:
+            tensor = pending.pop()
+            if self._twin(tensor) is not None:
+                yield tensor
+                continue
+            for node in self._before.consumers.get(tensor, ()):
+                pending += [output for output in node.outputs if output not in seen]
+                seen.update(node.outputs)
+
+
+def _part(
+    graph: Graph,
+    outputs: Sequence[Tensor],
+    is_entry: Callable[[Tensor], bool],
+    names: Mapping[Tensor, str],
+) -> Graph:
+    """The nodes that compute some tensors from the nearest entries."""
+    nodes: dict[Node, None] = {}
+    entries: dict[Tensor, None] = {}
+    pending = list(outputs)
+    while pending:  # Depth first, so that each node follows its operands.
+        tensor = pending[-1]
+        node = graph.producers.get(tensor)
+        if node is None or (is_entry(tensor) and tensor not in outputs):
+            entries[pending.pop()] = None
+        elif waiting := [
+            t for t in node.inputs if t not in entries and graph.producers.get(t) not in nodes
+        ]:
+            pending += waiting
+        else:
+            nodes[node] = None
+            pending.pop()
+    varying = [tensor for tensor in entries if not tensor.is_constant]
+    return Graph(
+        tuple(Port((names.get(t, f"input {index}"),), t) for index, t in enumerate(varying)),
+        tuple(Port((f"output {index}",), t) for index, t in enumerate(outputs)),
+        tuple(nodes),
+    )

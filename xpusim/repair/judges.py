@@ -1,0 +1,72 @@
+"""Who says how a model fails: the rules, or Intel's real compiler."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+
+from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.targets import Target
+from xpusim.recording.real_compiler import RealCompiler
+from xpusim.repair.draft import Draft
+
+FAILURES = (Verdict.REJECTED, Verdict.CRASHES, Verdict.WRONG_RESULTS)
+
+# Names, places, shapes and addresses change as a model is cut; the rest of a message does not.
+_PARTICULARS = re.compile(
+    r"""loc\(.*\)|(?<!operation )'(?!IE\.|VPU)[^']*'|"[^"]*"|\[.*?\]|\w*\d\w*"""
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    cause: Hashable  # Equal for two failures of one kind.
+    suspects: tuple[str, ...] = ()
+    log: str = ""
+    rules: frozenset[str] = frozenset()  # Every rule that the model meets, not only the first.
+
+    def is_like(self, original: "Outcome") -> bool:
+        """A cut must not bring a failure of its own, such as an input of too high a rank."""
+        return self.cause == original.cause and self.rules <= original.rules
+
+
+@dataclass(frozen=True)
+class Prediction:
+    target: Target
+    options: CompileOptions
+
+    def __call__(self, draft: Draft) -> Outcome:
+        assessment = Checker(draft.model).assess(self.target, self.options)
+        if (first := assessment.first) is None:
+            return Outcome(assessment.verdict, None)
+        log = "\n".join(filter(None, (first.console, first.build_log))) or first.message
+        rules = frozenset(diagnostic.rule for diagnostic in assessment.diagnostics)
+        cause = first.outcome, first.rule, first.op
+        return Outcome(assessment.verdict, cause, first.nodes, log, rules)
+
+
+@dataclass(frozen=True)
+class Recording:
+    prediction: Prediction
+    compiler: RealCompiler
+    folder: Path
+
+    def __call__(self, draft: Draft) -> Outcome:
+        path, options = self.folder / f"trial{draft.suffix}", self.prediction.options
+        draft.write(path, seed_missing_weights=True)
+        answer = self.compiler.compile(
+            path,
+            self.prediction.target.platform.name,
+            shape=draft.load_shapes,
+            hint=options.hint,
+            config=dict(options.config),
+            estimate=False,
+        )
+        cause = answer.verdict, answer.pass_name, _PARTICULARS.sub("", answer.message or "")
+        suspects = (
+            (answer.node,) if answer.node in draft.nodes_at else self.prediction(draft).suspects
+        )
+        return Outcome(answer.verdict, cause, tuple(filter(None, suspects)), answer.log)
