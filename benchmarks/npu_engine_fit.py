@@ -129,8 +129,6 @@ def fit_shave_and_dma(shared: Path) -> dict:
         measured = _measured_kernels(shared, "NPU3720" if architecture == "3720" else "NPU4000")
         kernels = _fit_kernels(rows[architecture, "Shave"], facts, measured, newer_kernels)
         newer_kernels = {"Interpolate": kernels["Interpolate"]}
-        if architecture != "5010":  # A placeholder gives way to a measurement that is slower.
-            kernels["Gelu"] = placeholder_kernels(shared)["Gelu"]
         fitted[architecture] = {
             "kernels": {op: asdict(cost) for op, cost in sorted(kernels.items())},
             "dma": _fit_dma(rows[architecture, "DMA"]),

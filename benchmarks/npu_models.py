@@ -26,5 +26,5 @@ def decoder(settings: str, prompt_tokens: int = 1024) -> LanguageModel:
 
 def build_on(graph: Graph, spec: NpuSpec, hint: str = "latency") -> Executable:
     """With the passes of the latest driver."""
-    features = Features.of(graph, spec, resolve_target(spec.architecture).behaviours)
+    features = Features.of(spec, resolve_target(spec.architecture).behaviours)
     return build_for(graph, spec, features, CompileOptions.of(hint))

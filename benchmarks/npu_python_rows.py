@@ -58,7 +58,7 @@ def calibrated_sources(validation: Validation) -> list[Source]:
             fitted = validation.fitted_spec(architecture, family_of(name))
             spec = for_processor(fitted, platform, processor)
             graph = recorded_graph(validation.shared, name)
-            features = Features.of(graph, spec, target.behaviours)
+            features = Features.of(spec, target.behaviours)
             ours.append(sample_of(graph, spec, features, CompileOptions(), row.value))
             device_ms = (estimates_ms[name, architecture] / rating,) * len(BANDWIDTH_RATIOS)
             intels.append(replace(ours[-1], device_ms=device_ms, other_ms=0.0))

@@ -132,7 +132,7 @@ class _Case:
                     f"{row.model} has dynamic inputs; give the shape that was measured"
                 )
             self._options = user_options(row.hint, row.config)
-            self._features = Features.of(self._graph, spec, target.behaviours)
+            self._features = Features.of(spec, target.behaviours)
             self.sample = sample_of(
                 self._graph, spec, self._features, self._options, row.latency_ms
             )

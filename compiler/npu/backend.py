@@ -46,12 +46,12 @@ def compile_graph(graph: Graph, spec: NpuSpec, features: Features, tiles: int) -
 
 
 def lower(graph: Graph, target: Target, options: CompileOptions) -> LayerGraph:
-    return lower_graph(graph, Features.of(graph, spec_for(target, options), target.behaviours))
+    return lower_graph(graph, Features.of(spec_for(target, options), target.behaviours))
 
 
 def build(graph: Graph, target: Target, options: CompileOptions) -> Executable:
     spec = spec_for(target, options)
-    features = Features.of(graph, spec, target.behaviours)
+    features = Features.of(spec, target.behaviours)
     return build_for(graph, spec, features, options)
 
 

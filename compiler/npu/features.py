@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from xpusim.compiler.graph import Graph
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.behaviours import Behaviours
 from xpusim.driver_versions.errors import InputError
@@ -11,8 +10,6 @@ from xpusim.sim.npu.hardware import NpuSpec
 
 @dataclass(frozen=True)
 class Features:
-    """Those that a graph gives no work are off, so that more releases share a compilation."""
-
     elementwise_ops: frozenset[str]
     lookup_activations: frozenset[str]
     vertical_fusion: bool
@@ -22,13 +19,7 @@ class Features:
     rms_norm_fusion: bool
 
     @classmethod
-    def of(cls, graph: Graph, spec: NpuSpec, behaviours: Behaviours) -> "Features":
-        ops = {node.op for node in graph.nodes}
-        has_bodies = any(node.bodies for node in graph.nodes)
-        has_batched_product = "ScaledDotProductAttention" in ops or any(
-            node.op == "MatMul" and node.inputs[1].rank > 2 for node in graph.nodes
-        )
-        has_norm = "ReduceMean" in ops and not ops.isdisjoint(("Power", "Sqrt"))
+    def of(cls, spec: NpuSpec, behaviours: Behaviours) -> "Features":
         lookup = behaviours.get("lookup_table_activations")
         return cls(
             elementwise_ops=spec.elementwise_ops,
@@ -36,8 +27,8 @@ class Features:
             vertical_fusion="vertical_fusion" in behaviours,
             pipelined_tiling="pipelined_tiling" in behaviours,
             storage_elements="storage_element_operators" in behaviours,
-            grouped_matmul="grouped_matmul" in behaviours and (has_batched_product or has_bodies),
-            rms_norm_fusion="rms_norm_fusion" in behaviours and (has_norm or has_bodies),
+            grouped_matmul="grouped_matmul" in behaviours,
+            rms_norm_fusion="rms_norm_fusion" in behaviours,
         )
 
 

@@ -8,6 +8,9 @@ from xpusim.compiler.npu.operations import Value
 from xpusim.compiler.npu.queues import Queues
 from xpusim.compiler.npu.tiling import Share, Split
 
+# Keeps the search for room short when thousands of tiny values are live.
+_MOST_RESIDENTS = 64
+
 Request = tuple[int, bool]  # Bytes on each tile, and whether a load fills them.
 
 
@@ -51,6 +54,11 @@ class Residence:
             self.spilled_bytes += value.size_bytes
         self.in_ddr.setdefault(value, []).extend(steps)
 
+    def stored_slice(self, value: Value, step: int) -> None:
+        self.stored(value, [step])
+        # Stores end in order on each port, so readers need wait only for the last few.
+        self.in_ddr[value] = self._queues.cmx.latest(self.in_ddr[value])
+
     def to_ddr(self, value: Value) -> Sequence[int]:
         """Store a value unless that was done, and return the steps to wait for."""
         if value.producer is None:
@@ -84,7 +92,8 @@ class Residence:
         """Spill the values needed last until all fit. None if those `kept` are in the way."""
         needed_bytes = sum(size_bytes for size_bytes, _ in requests)
         while True:
-            if needed_bytes <= self._queues.cmx.free_bytes:
+            is_crowded = len(self.in_cmx) > _MOST_RESIDENTS + len(kept)
+            if needed_bytes <= self._queues.cmx.free_bytes and not is_crowded:
                 for prefetches in (True, False):
                     if (slots := self._try(requests, prefetches)) is not None:
                         return slots

@@ -1,10 +1,10 @@
 """Turns planned stages into a program: loads, tasks and stores, with CMX addresses and barriers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from xpusim.compiler.npu.loops import StageLoop, Stream
 from xpusim.compiler.npu.memory import Slot
-from xpusim.compiler.npu.operations import LAST_DPU_KIND, Kind, Operand, Operation, Value
+from xpusim.compiler.npu.operations import LAST_DPU_KIND, Kind, Operation, Value
 from xpusim.compiler.npu.queues import Queues
 from xpusim.compiler.npu.residence import Request, Residence, Resident, Use
 from xpusim.compiler.npu.strategy import Stage, can_broadcast, is_stored, need_of
@@ -22,23 +22,7 @@ class Schedule:
     peak_cmx_bytes: int
     peak_ddr_bytes: int  # Of intermediate values.
     spilled_bytes: int
-
-
-@dataclass(slots=True)
-class _Stream:
-    """The buffers through which the slices of one operand or result take turns."""
-
-    slots: list[Slot] = field(default_factory=list)
-    fills: int = 0
-    holds: tuple[int, int] | None = None
-
-    def advance(self) -> Slot:
-        self.fills += 1
-        return self.current
-
-    @property
-    def current(self) -> Slot:
-        return self.slots[max(self.fills - 1, 0) % len(self.slots)]
+    step_count: int  # On the device. The program has fewer where it merges the rounds of a loop.
 
 
 def schedule(stages: list[Stage], tiler: Tiler) -> Schedule:
@@ -57,6 +41,7 @@ class _Scheduler:
                     if value.producer not in stage.operations:
                         uses.setdefault(value, []).append(self._use(number, operation, index))
         self._values = Residence(self._queues, uses)
+        self._merged_steps = 0
         self._homes: dict[Value, tuple[Value, Split]] = {}  # Parts written into a concatenation.
         self._placed: set[Value] = set()  # Parts whose place in DDR is within a concatenation.
         whole = {stage.operations[0]: stage for stage in stages if stage.is_whole}
@@ -121,7 +106,8 @@ class _Scheduler:
                 for value in (operation.output, *operation.inputs):
                     values.settle(value, number)
         program = queues.builder.finish()
-        return Schedule(program, queues.cmx.peak_bytes, values.peak_ddr_bytes, values.spilled_bytes)
+        sizes = (queues.cmx.peak_bytes, values.peak_ddr_bytes, values.spilled_bytes)
+        return Schedule(program, *sizes, program.step_count + self._merged_steps)
 
     def _run_in_ddr(self, operation: Operation) -> None:
         queues, values = self._queues, self._values
@@ -174,7 +160,11 @@ class _Scheduler:
         assert slots is not None
         for (stream, _), slot in zip(requests, slots, strict=True):
             stream.slots.append(slot)
-        self._emit(stage, plan, streams)
+        loop = StageLoop(stage, plan, self._tiler, self._queues, values)
+        first_step = len(self._queues.builder.ranks)
+        loop.emit(streams)
+        emitted = len(self._queues.builder.ranks) - first_step
+        self._merged_steps += round(emitted * (loop.slices_per_round - 1))
 
         owned = set(slots)
         if overwritten is not None:
@@ -219,21 +209,21 @@ class _Scheduler:
 
     def _requests(
         self, number: int, stage: Stage, plan: Plan, overwritten: int | None
-    ) -> tuple[list[list[_Stream]], list[tuple[_Stream, Request]], list[Value]]:
+    ) -> tuple[list[list[Stream]], list[tuple[Stream, Request]], list[Value]]:
         """Per operation the streams of its operands and result; the slots that they still lack;
         and the values that are used where they are."""
         in_cmx = self._values.in_cmx
-        streams: list[list[_Stream]] = []
-        made: dict[Value, _Stream] = {}
-        firsts: list[tuple[_Stream, Request]] = []
-        seconds: list[tuple[_Stream, Request]] = []
+        streams: list[list[Stream]] = []
+        made: dict[Value, Stream] = {}
+        firsts: list[tuple[Stream, Request]] = []
+        seconds: list[tuple[Stream, Request]] = []
         kept: list[Value] = []
         for operation, piece in zip(stage.operations, stage.pieces, strict=True):
             work, output, own = operation.work, operation.output, []
             parts = ceil_div(work.channels, plan.channels) if len(stage.operations) == 1 else 1
             loads = []
             for index, value in enumerate(operation.inputs):
-                stream = made.get(value) or _Stream()
+                stream = made.get(value) or Stream()
                 own.append(stream)
                 if value in made:
                     continue
@@ -252,7 +242,7 @@ class _Scheduler:
             if overwritten is not None:
                 streams.append([*own, own[overwritten]])
                 continue
-            stream = made[output] = _Stream()
+            stream = made[output] = Stream()
             streams.append([*own, stream])
             size_bytes = piece.result.tile_bytes
             if stage.keeps_result:
@@ -296,84 +286,3 @@ class _Scheduler:
         values.in_cmx[home] = Resident(slot, spread, has_halo, share, operation.layer)
         if output.changes_tiles and spread is not Split.WHOLE and self._tiler.tiles > 1:
             values.evict(output)
-
-    def _emit(self, stage: Stage, plan: Plan, streams: list[list[_Stream]]) -> None:
-        queues, builder = self._queues, self._queues.builder
-        first_work = stage.operations[0].work
-        parts = ceil_div(first_work.channels, plan.channels)
-        if plan.channels_first:
-            cells = [(row, part) for part in range(parts) for row in range(plan.slices)]
-        else:
-            cells = [(row, part) for row in range(plan.slices) for part in range(parts)]
-        keeps_result = stage.keeps_result
-        results = [
-            builder.result(op.work.rows * op.work.width, op.work.channels)
-            for op in stage.operations
-        ]
-        stores = [
-            not keeps_result and is_stored(op.output, stage.operations) for op in stage.operations
-        ]
-        for start in range(0, len(cells), stage.abreast):
-            made: dict[tuple[Value, int], Slot] = {}
-            for operation, piece, own, result, is_kept in zip(
-                stage.operations, stage.pieces, streams, results, stores, strict=True
-            ):
-                layer, work = operation.layer, operation.work
-                positions, channels = work.rows * work.width, work.channels
-                for row, part in cells[start : start + stage.abreast]:
-                    left, right = 0, channels
-                    if parts > 1:
-                        left, right = (
-                            part * plan.channels,
-                            min((part + 1) * plan.channels, channels),
-                        )
-                        piece = self._tiler.piece(work, plan.split, plan.slices, right - left)
-                    inputs = self._inputs(operation, plan, (row, part), piece.operands, own, made)
-                    output = own[-1].advance()
-                    if not (keeps_result and output.writers):
-                        queues.renew(output)
-                    made[operation.output, row] = output
-                    queues.compute(layer, work, piece, inputs, output)
-                    top, bottom = (positions * edge // plan.slices for edge in (row, row + 1))
-                    builder.cover(result, top, bottom, left, right)
-                    if is_kept:
-                        step = queues.store(layer, output, piece.result)
-                        self._stored_slice(operation.output, step)
-
-    def _stored_slice(self, value: Value, step: int) -> None:
-        self._values.stored(value, [step])
-        # Stores end in order on each port, so readers need wait only for the last few.
-        self._values.in_ddr[value] = self._queues.cmx.latest(self._values.in_ddr[value])
-
-    def _inputs(
-        self,
-        operation: Operation,
-        plan: Plan,
-        cell: tuple[int, int],
-        shares: Sequence[Share],
-        streams: Sequence[_Stream],
-        made: dict[tuple[Value, int], Slot],
-    ) -> list[Slot]:
-        """The buffers that one piece reads, loaded unless they hold the right slice already."""
-        slots = []
-        for index in reversed(range(len(operation.inputs))):
-            value, stream = operation.inputs[index], streams[index]
-            slot = made.get((value, cell[0]))
-            if slot is None:
-                wanted = _slice_of(operation.work.operands[index], operation, plan, cell)
-                if stream.holds != wanted:
-                    stream.holds = wanted
-                    in_ddr = self._values.to_ddr(value)
-                    self._queues.load(operation.layer, stream.advance(), shares[index], in_ddr)
-                slot = stream.current
-            slots.append(slot)
-        return slots
-
-
-def _slice_of(
-    operand: Operand, operation: Operation, plan: Plan, cell: tuple[int, int]
-) -> tuple[int, int]:
-    row, part = cell
-    if not operand.by_rows:
-        row = row * operation.work.batches // plan.slices if operand.by_batch else 0
-    return row, part if operand.by_channels else 0

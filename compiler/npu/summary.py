@@ -32,7 +32,8 @@ def summarise(
     operations = [operation for stage in stages for operation in stage.operations]
     constants = {value for op in operations for value in op.inputs if value.is_constant}
     weight_bytes = sum(value.size_bytes for value in constants)
-    tasks = len(program.step)
+    step_count = schedule.step_count
+    tasks = len(program.step) * step_count // max(program.step_count, 1)
     blob_bytes = weight_bytes + round(spec.compiler.blob_bytes_per_task * tasks)
     port_bytes = sum(port.tensor.size_bytes for port in (*graph.inputs, *graph.outputs))
     copy_ms = port_bytes / host.copy_gb_per_s / 1e6 if host.copy_gb_per_s else 0.0
@@ -40,7 +41,6 @@ def summarise(
     is_port = np.array([engine.startswith("DMA") for engine in program.engines])
     ports = int(is_port.sum())
     port_ms = float(program.duration_us[is_port[program.engine]].sum()) / spec.dma_ports / 1000
-    step_count = program.step_count
     firmware_ms = host.firmware_ms + host.step_us * step_count / 1000
     concurrent = max(spec.tiles // tiles, 1)
     alone_ms = timeline.duration_us / 1000 + firmware_ms

@@ -14,7 +14,6 @@ PLANNED_CMX_SHARE = 0.9
 # Weights above this share are loaded in parts, so that loading overlaps computing.
 LARGE_WEIGHT_SHARE = 0.25
 _SMALL_SHARE = 1 / 6
-_MOST_SLICES = 1 << 16
 _ONE_SHAVE_KERNELS = frozenset({"Elu", "Erf"})
 
 
@@ -221,7 +220,7 @@ class Tiler:
             if fixed_bytes + sliced_bytes <= self.budget_bytes:
                 break
             slices = self.more_slices(slices, work.batches, fixed_bytes, sliced_bytes)
-            if not 0 < slices <= min(work.rows * work.width, _MOST_SLICES):
+            if not 0 < slices <= work.rows * work.width:
                 return None
 
         channels_first, counts = loads
@@ -238,7 +237,7 @@ class Tiler:
         if fixed_bytes >= self.budget_bytes:
             return 0
         needed = ceil_div(slices * sliced_bytes, self.budget_bytes - fixed_bytes)
-        return align(max(needed, slices + 1), multiple)
+        return align(max(needed, slices + 1 + slices // 64), multiple)
 
     @staticmethod
     def _loads(work: Work, piece: Piece, slices: int, parts: int) -> tuple[bool, list[int]]:

@@ -12,7 +12,7 @@ def compiled(graph, platform="lnl-npu", tiles=None, cmx_bytes=None, **features):
     target = resolve_target(platform)
     spec = backend.spec_for(target, CompileOptions())
     spec = replace(spec, cmx_bytes=cmx_bytes or spec.cmx_bytes)
-    chosen = replace(Features.of(graph, spec, target.behaviours), **features)
+    chosen = replace(Features.of(spec, target.behaviours), **features)
     compilation = backend.compile_graph(graph, spec, chosen, tiles or spec.latency_tiles)
     verify(compilation.schedule.program)
     return compilation

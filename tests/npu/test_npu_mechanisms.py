@@ -5,6 +5,7 @@ import pytest
 
 from tests.graphs import random_floats, read
 from tests.npu.npu_support import built, compiled, ddr_bytes, works
+from xpusim.compiler.npu import loops
 from xpusim.compiler.npu.layouts import reshaped
 from xpusim.compiler.npu.operations import Kind
 from xpusim.compiler.npu.summary import shared_time_ms
@@ -173,3 +174,20 @@ def test_an_embedding_reads_only_the_rows_that_it_picks():
     text = "(int32[8] x) => (float[8,64] y) { y = Gather(table, x) }"
     graph = read(text, table=random_floats(20_000, 64)).graph
     assert all(ddr_bytes(compiled(graph, platform)) < 10_000 for platform in ("mtl-npu", "lnl-npu"))
+
+
+def test_merging_the_rounds_of_long_loops_keeps_the_time_and_the_bytes(monkeypatch):
+    graph = zoo("llama:size=1b,layers=1,tokens=2048,past=0,logits=last")
+    merged = compiled(graph)
+    monkeypatch.setattr(loops, "MOST_ROUNDS", 10**9)
+    full = built(graph)
+    assert merged.schedule.program.step_count < 0.8 * full.details["steps"]
+    assert merged.schedule.step_count == pytest.approx(full.details["steps"], rel=0.03)
+    assert time_us(merged) == pytest.approx(full.timeline.duration_us, rel=0.02)
+    assert ddr_bytes(merged) == pytest.approx(full.timeline.memory_bytes.sum(), rel=0.03)
+
+
+def test_a_huge_tensor_makes_no_huge_program():
+    tensor = "float16[4096,64,1024,1024]"
+    graph = read(f"({tensor} x) => ({tensor} y) {{ y = Sigmoid(x) }}").graph
+    assert compiled(graph).schedule.program.step_count < 4 * loops.MOST_ROUNDS
