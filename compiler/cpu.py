@@ -81,11 +81,12 @@ def _work(
     written_bytes = sum(map(layers.stored_bytes, layer.outputs))
     if node.op == "Gather":
         read_bytes = written_bytes
+    reread_bytes = 0
     if node.op in _PRODUCTS and (is_int8 or is_bf16) and not blocks_all_types:
         left, right = node.inputs[:2]
         if not right.is_constant and left.rank > 1 and right.rank > 1:
             dtype = DType.I8 if is_int8 else DType.BF16
             matrix_bytes = dtype.bytes_for(abs(right.max_shape[-2] * right.max_shape[-1]))
             rereads = unblocked_rereads(spec, abs(left.max_shape[-2]), matrix_bytes)
-            read_bytes += rereads * dtype.bytes_for(right.elements)
-    return CpuWork(index, macs, is_int8, read_bytes + written_bytes)
+            reread_bytes = rereads * dtype.bytes_for(right.elements)
+    return CpuWork(index, macs, is_int8, read_bytes + written_bytes, reread_bytes)

@@ -15,6 +15,7 @@ from xpusim.sim.timeline import Timeline
 TRACK = "CPU"
 # A product kernel works on this many rows of its left operand at a time.
 _ROWS_PER_BLOCK = 32
+_SHARED_CACHE_BYTES_PER_US = 200e3  # Assumed.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +61,7 @@ class CpuWork(NamedTuple):
     macs: int
     is_int8: bool
     memory_bytes: int
+    reread_bytes: int = 0  # From the shared cache, while the arithmetic waits.
 
 
 def unblocked_rereads(spec: CpuSpec, rows: int, matrix_bytes: int) -> int:
@@ -72,5 +74,6 @@ def run_layers(works: Sequence[CpuWork], spec: CpuSpec, extra_node_us: float = 0
     for work in works:
         rate = spec.int8_macs_per_s if work.is_int8 else spec.float_macs_per_s
         roofline_us = 1e6 * max(work.macs / rate, work.memory_bytes / spec.memory_bytes_per_s)
-        builder.step(work.layer, 0, roofline_us + spec.node_us + extra_node_us, work.memory_bytes)
+        extra_us = work.reread_bytes / _SHARED_CACHE_BYTES_PER_US + spec.node_us + extra_node_us
+        builder.step(work.layer, 0, roofline_us + extra_us, work.memory_bytes)
     return simulate(builder.finish())

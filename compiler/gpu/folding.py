@@ -64,6 +64,8 @@ def fold_layers(network: Network) -> Folds:
             folds.pass_through(layer, "applied by the writers of the Concat")
         elif op == "Concat":
             _fold_concat(network, layer, folds)
+        elif op == "RoPE":
+            _fold_rotated_input(network, layer, folds)
         elif op in SLICES:
             slices.append(layer)
         elif op in ("MatMul", ATTENTION):
@@ -204,6 +206,13 @@ def _fold_operands(network: Network, layer: Layer, folds: Folds) -> None:
     reader = network.sole_reader(layer.outputs[0])
     if reader and len(layer.nodes) == 1 and _is_plain_transpose(network, reader):
         folds.pass_through(reader, f"the {layer.op} writes its result transposed")
+
+
+def _fold_rotated_input(network: Network, layer: Layer, folds: Folds) -> None:
+    for tensor in layer.inputs:
+        writer = network.layers.producers.get(tensor)
+        if writer and network.sole_reader(tensor) is layer and _is_plain_transpose(network, writer):
+            folds.pass_through(writer, "the RoPE reads its input transposed")
 
 
 def _is_plain_transpose(network: Network, layer: Layer) -> bool:

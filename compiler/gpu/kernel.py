@@ -127,7 +127,7 @@ def tiled_work(
     is_convolution: bool = False,
     ops_per_weight: float = 0.0,
 ) -> Work:
-    """`ops_per_weight` is spent each time that a thread loads an element of the right operand."""
+    """`ops_per_weight` is spent each time that a work group loads a weight."""
     tiles = tile_count(product, tiling.rows, tiling.columns)
     results = tiles * tiling.rows * tiling.columns
     threads = tiles * tiling.depth_splits
@@ -140,7 +140,7 @@ def tiled_work(
         unit=unit,
         is_convolution=is_convolution,
         vector_ops=results * (ops_per_result + 2 * tiling.depth_splits)
-        + tiles * tiling.columns * product.depth * ops_per_weight
+        + tiles * tiling.columns * product.depth * ops_per_weight / tiling.group_rows
         + threads * THREAD_SETUP_OPS,
         load_bytes=tiles * product.depth * (left + right),
     )

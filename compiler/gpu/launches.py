@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.gpu.convolutions import convolution_kernel
@@ -94,6 +95,8 @@ class _Planner:
         self._body_weight_bytes = 0
         self._shape_updates = 0
         self._must_wait = False
+        self._size = cache(self._layers.stored_bytes)
+        self._access = cache(self._find_access)
 
     def plan(self, is_body: bool = False) -> Plan:
         graph, resident = self._layers.graph, self._folds.resident
@@ -204,27 +207,23 @@ class _Planner:
 
     def _add_copies(self, index: int, layer: Layer, format: Format) -> None:
         """A Concat launches a kernel for each input, and a split one for each output."""
-        node = layer.main
-        if layer in self._folds.appends:
-            pieces = [(node.inputs[1], node.output)]
-        elif layer.op == "Concat":
-            pieces = [(part, node.output) for part in node.inputs]
+        node, is_concat = layer.main, layer.op == "Concat"
+        if is_concat:
+            pieces = node.inputs[1:] if layer in self._folds.appends else node.inputs
         else:
-            pieces = [(node.inputs[0], t) for t in node.outputs if t not in self._folds.aliases]
-        for source, result in pieces:
-            piece = source if layer.op == "Concat" else result
-            size = self._layers.stored_bytes(piece)
+            pieces = tuple(tensor for tensor in node.outputs if tensor not in self._folds.aliases)
+        whole = node.output if is_concat else node.inputs[0]
+        for place, piece in enumerate(pieces):
+            source, result = (piece, whole) if is_concat else (whole, piece)
+            size = self._size(piece)
+            writes = [(self._access(result)[0], size)]
             if source.is_constant:
-                traffic = Traffic(
-                    (), [(result, size)], min(size, self._weight_bytes(layer, source))
-                )
+                traffic = Traffic((), writes, min(size, self._weight_bytes(layer, source)))
             else:
                 buffer, available = self._access(source)
-                traffic = Traffic(
-                    [(buffer, min(size, available))], [(self._access(result)[0], size)]
-                )
+                traffic = Traffic([(buffer, min(size, available))], writes)
             kernel = simple_kernel(self._network, layer, format, piece.elements)
-            self._append(index, kernel, (*self._constants(layer), piece.shape), traffic)
+            self._append(index, kernel, (whole.shape, piece.shape, place, format), traffic)
 
     def _add_host_operator(self, index: int, layer: Layer) -> None:
         elements = sum(tensor.elements for tensor in layer.inputs)
@@ -259,21 +258,17 @@ class _Planner:
 
     def _append(self, index: int, kernel: Kernel, constants: Hashable, traffic: Traffic) -> None:
         work = kernel.work
-        touched = sum(size for _, size in (*traffic.reads, *traffic.writes)) + traffic.weight_bytes
-        written = sum(size for _, size in traffic.writes)
-        kernel.work = work._replace(load_bytes=max(work.load_bytes + written, touched))
+        loaded = max(work.load_bytes + traffic.written_bytes, traffic.footprint_bytes)
+        kernel.work = Work(*work[:-1], load_bytes=loaded)
         source = Source(kernel.name, kernel.options, constants, kernel.is_tiled)
-        host = HostWork(index, self._shape_updates, self._must_wait, repeats=kernel.repeats)
+        host = HostWork(index, self._shape_updates, self._must_wait, 0.0, kernel.repeats)
         self._launches.append(Launch(kernel, source, traffic, host))
         self._shape_updates, self._must_wait = 0, False
 
-    def _access(self, tensor: Tensor) -> Access:
+    def _find_access(self, tensor: Tensor) -> Access:
         """The buffer that holds a tensor, and how much of it the tensor is."""
         source = self._folds.source(tensor)
-        size = self._layers.stored_bytes(tensor)
-        if source is not tensor:
-            size = min(size, self._layers.stored_bytes(source))
-        return self._folds.parts.get(source, source), size
+        return self._folds.parts.get(source, source), min(self._size(tensor), self._size(source))
 
     def _weight_bytes(self, layer: Layer, tensor: Tensor) -> int:
         """As the device holds it: narrow types are widened unless the kernel can read them."""
@@ -281,7 +276,7 @@ class _Planner:
             return 0
         if tensor not in self._weights:
             node, network = layer.main, self._network
-            size = self._layers.stored_bytes(tensor)
+            size = self._size(tensor)
             if tensor in self._layers.quantised and layer.op != "Gather":
                 if network.has_compressed_weights(node):
                     encoding = weight_encoding(self._layers.graph, tensor)
@@ -302,10 +297,9 @@ class _Planner:
         return (
             tuple(node.op for node in layer.nodes),
             tuple(
-                (tensor.shape, stored(tensor).value)
-                for tensor in (*layer.main.inputs, *layer.outputs)
+                (tensor.shape, stored(tensor)) for tensor in (*layer.main.inputs, *layer.outputs)
             ),
-            self._layouts.of_layer.get(layer, Format.PLANAR).value,
+            self._layouts.of_layer.get(layer, Format.PLANAR),
             str(layer.main.attrs),
         )
 

@@ -82,6 +82,7 @@ def _fully_connected(
     plugin: Plugin, product: Product, dtype: DType, post_ops: int, compressed_bits: int | None
 ) -> Kernel:
     widening = 0.0 if compressed_bits is None else _WIDENING_OPS[8 if compressed_bits > 4 else 4]
+    widening *= dtype.bits / 16
     if plugin.uses_onednn(dtype):
         return _onednn_matmul(plugin, product, dtype, post_ops, widening)
     rows = max(1, min(_TILE_ROWS, product.rows))

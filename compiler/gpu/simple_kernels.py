@@ -32,6 +32,9 @@ def simple_kernel(network: Network, layer: Layer, format: Format, elements: int)
     """The kernel that writes `elements` of a layer's results."""
     op, node = layer.op, layer.main
     is_blocked = format is not Format.PLANAR
+    if op == "Concat":
+        name = "concatenation_gpu_blocked" if is_blocked else "concatenation_gpu_simple_ref"
+        return Kernel(name, streaming_work(elements, 1, _VECTOR_WIDTH if is_blocked else 1))
     post_ops = operations(layer.nodes[1:])
     if op == "RoPE":
         return Kernel("rope_opt", streaming_work(elements, _ROPE_OPS, _VECTOR_WIDTH))
@@ -50,9 +53,6 @@ def simple_kernel(network: Network, layer: Layer, format: Format, elements: int)
         return Kernel(name, streaming_work(elements, ops, per_lane, elements * taps * size / 2))
     if op == "Transpose":
         return _permutation(layer, elements, post_ops)
-    if op == "Concat":
-        name = "concatenation_gpu_blocked" if is_blocked else "concatenation_gpu_simple_ref"
-        return Kernel(name, streaming_work(elements, 1, _VECTOR_WIDTH if is_blocked else 1))
     name = _NAMES.get(op) or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", op).lower() + "_ref"
     return Kernel(name, streaming_work(elements, _reference_ops(layer, elements) + post_ops, 1))
 

@@ -58,4 +58,4 @@ def test_the_second_executability_test_costs_each_layer_the_same():
 def test_blocking_spares_large_narrow_products_their_rereads(side, quantised, config, gains):
     model = product(side, quantised)
     before, after = (on_cpu(model, version, **config) for version in ("2024.0", "2024.2"))
-    assert (after.timeline.memory_bytes.sum() < before.timeline.memory_bytes.sum()) == gains
+    assert (after.device_ms < before.device_ms) == gains

@@ -12,12 +12,12 @@ platforms:
     kernel_gap_us: 23.4
     enqueue_us: 7.96
     round_trip_us: 208.0
-    stream_overlap: 0.448
+    stream_overlap: 0.449
   mtl-gpu:
     convolution_efficiency: 0.703
-    product_efficiency: 0.375
+    product_efficiency: 0.376
     memory_efficiency: 0.671
-    kernel_gap_us: 6.91
+    kernel_gap_us: 6.92
     enqueue_us: 15.2
     round_trip_us: 307.0
     stream_overlap: 0.29
