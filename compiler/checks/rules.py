@@ -1,22 +1,211 @@
 """Every rule, in the order of the real pipeline.
 
 The rules of one step are applied node by node, so among them the earliest node fails first.
+A rule's name is that of its behaviour, which says in which releases it holds, with which
+parameters, and what it prints.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
-from xpusim.compiler.checks import ranks
-from xpusim.compiler.checks.subject import Rule, Voice
+from xpusim.compiler.checks import (
+    defects,
+    dynamic,
+    element_types,
+    interface,
+    operands,
+    operator_support,
+    ranks,
+    reading,
+    sizes,
+    slices,
+    windows,
+)
+from xpusim.compiler.checks.operator_support import Receiver
+from xpusim.compiler.checks.subject import Finding, Rule, Voice
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.targets import Target
 
 Step = Sequence[Rule]
+Find = Callable[..., Iterable[Finding]]
 
-NPU_STEPS: Sequence[Step] = (
-    [
-        Rule("tile_rank5_leading_dims", ranks.tile_leading_dims, Voice.PASS),
-        Rule("tile_rank5_after_squeeze", ranks.tile_after_squeeze, Voice.PASS),
-    ],
+EXCEPTION, VERIFIER, PASS = Voice.EXCEPTION, Voice.VERIFIER, Voice.PASS
+LOWERING, CONSOLE, SILENT = Voice.LOWERING, Voice.CONSOLE, Voice.SILENT
+
+
+def _openvino(target: Target, options: CompileOptions) -> str:
+    return target.openvino
+
+
+def _dynamic(name: str, find: Find, voice: Voice = Voice.BUILD_LOG) -> Rule:
+    return Rule(name, find, voice, dynamic.splits_batch)
+
+
+def _in_turn(*rules: Rule) -> list[Step]:
+    return [[rule] for rule in rules]
+
+
+_OPENVINO = _in_turn(
+    Rule("ir_operator_too_new", reading.ir_operator_too_new, EXCEPTION, _openvino),
+    Rule("onnx_type_too_new", reading.onnx_type_too_new, EXCEPTION, _openvino),
+    Rule("onnx_operator_too_new", reading.onnx_operator_too_new, EXCEPTION, _openvino),
+    Rule("onnx_scatter_reduction", reading.onnx_scatter_reduction, EXCEPTION),
+    Rule("convert_runtime_pads", reading.pad_of_unknown_size, EXCEPTION),
+    Rule("convert_col2im", reading.any_of, EXCEPTION),
 )
 
+_CPU_PLUGIN = _in_turn(
+    Rule("cpu_dynamic_rank", reading.unknown_rank, EXCEPTION),
+    Rule("cpu_float8_ports", interface.port_type, EXCEPTION),
+    Rule("cpu_string_arithmetic", element_types.operand_type, EXCEPTION),
+)
 
+_NPU_PLUGIN_AND_DRIVER = _in_turn(
+    Rule("runtime_crashes_with_driver", interface.whole_model, SILENT),
+    Rule("dynamic_rank_port", interface.port_without_rank, EXCEPTION),
+    Rule("string_port", interface.port_type, EXCEPTION),
+    Rule("io_rank6", interface.port_rank),
+    Rule(
+        "operator_unknown_to_driver",
+        operator_support.unknown_to_driver,
+        reads=operator_support.driver_reader,
+    ),
+    Rule("batch_mode_plugin", interface.batch_not_splittable, reads=interface.batch_mode),
+    Rule("host_program_unavailable", dynamic.host_program_unavailable),
+    Rule("element_type_not_on_platform", element_types.type_anywhere),
+    Rule("simplification_fails", operator_support.simplification_fails),
+)
+
+_IMPORT: Step = (
+    Rule("element_type_not_imported", element_types.type_anywhere),
+    Rule("unsupported_op", operator_support.not_imported, reads=Receiver.of),
+    Rule("unsupported_op_as_custom", operator_support.not_imported_as_custom, reads=Receiver.of),
+    Rule("runtime_axis", operands.runtime_operand, CONSOLE),
+    Rule("reduce_runtime_axes", operands.runtime_operand),
+    Rule("slice_runtime_axes", operands.runtime_operand),
+    Rule("variadic_split_runtime_lengths", operands.runtime_operand),
+    Rule("tile_runtime_repeats", operands.runtime_operand),
+    Rule("pad_runtime_pads", operands.runtime_operand, CONSOLE),
+    Rule("topk_runtime_k_at_import", operands.runtime_operand, SILENT),
+    Rule("onehot_runtime_depth", operands.runtime_operand, CONSOLE),
+    Rule("stft_runtime_frames", operands.runtime_operand, CONSOLE),
+    Rule("interpolate_runtime_sizes", operands.runtime_resize),
+    Rule("interpolate_runtime_scales", operands.runtime_resize),
+    Rule("loop_runtime_trip_count", operands.runtime_operand),
+    Rule("lstm_sequence_lengths", operands.runtime_operand),
+    Rule("gru_sequence_lengths", operands.runtime_operand),
+    Rule("uneven_sequence_lengths", operator_support.uneven_sequences),
+    Rule("rnn_clip_or_activations", operator_support.recurrent_options),
+    Rule("scatter_nd_reduction", operator_support.attribute_value),
+    Rule("bucketize_i64", operator_support.attribute_value),
+    Rule("deformable_convolution_without_mask", operator_support.deformable_without_mask, CONSOLE),
+    Rule("depth_space_type", element_types.operand_type, CONSOLE),
+    Rule("dynamic_rank", reading.unknown_rank),
+    _dynamic("dynamic_dims_early", dynamic.any_dynamic, SILENT),
+    _dynamic("conv_dynamic_channels", dynamic.dynamic_channels, CONSOLE),
+    _dynamic("add_dynamic_broadcast", dynamic.dynamic_meets_static, CONSOLE),
+    _dynamic("eltwise_dynamic_broadcast", dynamic.dynamic_meets_static, CONSOLE),
+    _dynamic("concat_dynamic_axis", dynamic.concat_along_dynamic_axis, CONSOLE),
+    _dynamic("reshape_dynamic_shape", dynamic.reshape_without_one_free_axis),
+    _dynamic("unbounded_result", dynamic.unbounded_result_of),
+)
+
+_VERIFICATION: Step = (
+    Rule("float_only_operator", element_types.operand_type, VERIFIER),
+    Rule("integer_activation", element_types.operand_type, VERIFIER),
+    Rule("arithmetic_operand_type", element_types.operand_type, VERIFIER),
+    Rule("comparison_operand_type", element_types.operand_type, VERIFIER),
+    Rule("select_operand_type", element_types.operand_type, VERIFIER),
+    Rule("product_operand_type", element_types.operand_type, VERIFIER),
+    Rule("image_operand_type", element_types.operand_type, VERIFIER),
+    Rule("f64_operand", element_types.operand_type, VERIFIER),
+    Rule("nonzero_rank", ranks.above_rank, VERIFIER),
+)
+
+_CONVERT_SHAPE_TO_4D: Step = (
+    Rule("strided_slice_rank5", slices.stepped_above_rank4, PASS),
+    Rule("eltwise_broadcast_over_4_groups", ranks.broadcast_in_many_runs, PASS),
+    Rule("softmax_rank5", ranks.above_rank, CONSOLE),
+    Rule("interpolate_rank5", ranks.above_rank, PASS),
+    Rule("interpolate_rank5_batch_or_channel_axis", ranks.resize_of_leading_axes, PASS),
+    Rule("mvn_rank6", ranks.above_rank, PASS),
+    Rule("mvn_rank5_alternating_axes", ranks.mvn_alternating_axes, PASS),
+    Rule("select_rank6", ranks.above_rank, PASS),
+    Rule("select_rank5_broadcast", ranks.select_merges_badly, CONSOLE),
+)
+
+_REWRITING = [
+    *_in_turn(
+        Rule("four_bit_output", interface.port_type, PASS),
+        Rule("reverse_type", slices.reversal_type, CONSOLE),
+        Rule("reversing_slice_with_batch", slices.reversal_with_batch, CONSOLE),
+        Rule("pad_runtime_value", operands.runtime_operand, CONSOLE),
+        Rule("cropping_pad_runtime_value", operands.runtime_pad_value),
+        Rule("empty_reduction", sizes.empty_reduction, PASS),
+        Rule("empty_tensor", sizes.empty_tensor, SILENT),
+        Rule("slice_reverse_multi_axis", slices.several_reversed_axes, PASS),
+        Rule("volume_convolution_runtime_weights", operands.runtime_volume_weights, PASS),
+        Rule("deconvolution_3d", ranks.above_rank, PASS),
+        Rule("sequence_pool_on_shave", windows.sequence_pool_on_shave, PASS),
+    ),
+    _CONVERT_SHAPE_TO_4D,
+    [
+        Rule("tile_rank5_leading_dims", ranks.tile_leading_dims, PASS),
+        Rule("tile_rank5_after_squeeze", ranks.tile_after_squeeze, PASS),
+    ],
+    *_in_turn(
+        Rule("average_pool_excluded_pads", windows.excluded_pads_without_centre, PASS),
+        Rule("volume_pool_large_stride", windows.volume_pool_with_large_stride, PASS),
+        Rule("log_softmax_negative_axis", ranks.negative_axis_at_rank4, PASS),
+        Rule("cumsum_runtime_axis", operands.runtime_operand, PASS),
+        Rule("resize_of_bytes", element_types.operand_type, PASS),
+        Rule("host_program_fails", dynamic.host_program_fails, SILENT),
+        _dynamic("operator_needs_static_shapes", dynamic.operator_needs_static_shapes, SILENT),
+    ),
+]
+
+_MAPPING_AND_SCHEDULING = _in_turn(
+    Rule("nms_runtime_limit", operands.runtime_operand, PASS),
+    Rule("scalar_iteration", operator_support.scalar_iteration, CONSOLE),
+    Rule("volume_average_then_scale", windows.volume_average_then_scale, CONSOLE),
+    Rule("group_deconvolution_3d", ranks.above_rank, CONSOLE),
+    Rule("reversing_slice_that_cuts", slices.reversal_that_also_cuts, CONSOLE),
+    Rule("single_plane_pool_on_shave", windows.single_plane_pool_on_shave, PASS),
+    Rule("depth_to_space_across_tiles", defects.depth_to_space_uneven_rows, PASS),
+    Rule("no_tiling_fits_cmx", sizes.axis_exceeds_cmx, CONSOLE),
+    Rule("tangent_of_one_image", defects.tangent_of_one_image, SILENT),
+    Rule("topk_runtime_k", operands.runtime_operand, LOWERING),
+    Rule("resize_antialias", operator_support.attribute_value, LOWERING),
+    Rule("conversion_without_kernel", element_types.conversion_without_kernel, LOWERING),
+    Rule("implicit_conversion_without_kernel", element_types.operand_type, LOWERING),
+    Rule("scheduler_cmx_overflow", sizes.axis_exceeds_cmx, CONSOLE),
+    Rule("ddr_heap_overflow", sizes.exceeds_ddr, PASS),
+    Rule("batched_space_to_depth", defects.batched_space_to_depth_alone, LOWERING),
+    Rule("matmul_of_two_inputs", defects.product_of_two_inputs, EXCEPTION),
+    _dynamic("bounded_shapes_untried", dynamic.any_dynamic, SILENT),
+)
+
+_INFERENCE: Step = (
+    Rule("concat_of_dequantised_convolutions", defects.concat_of_dequantised_convolutions, SILENT),
+    Rule("aligned_bilinear_shrink", defects.aligned_bilinear_shrink_of_one_channel, SILENT),
+    Rule("integer_convolution_saturates", defects.integer_sum_beyond_f16, SILENT),
+)
+
+_NPU = [
+    *_NPU_PLUGIN_AND_DRIVER,
+    _IMPORT,
+    [_dynamic("unbounded_dimension", dynamic.unbounded)],
+    _VERIFICATION,
+    *_REWRITING,
+    *_MAPPING_AND_SCHEDULING,
+    _INFERENCE,
+]
+
+
+@cache
 def steps_for(device: str) -> Sequence[Step]:
-    return NPU_STEPS if device == "npu" else ()
+    if device == "gpu":
+        from xpusim.compiler.checks.gpu import GPU_STEPS
+
+        return [*_OPENVINO, *GPU_STEPS]
+    return [*_OPENVINO, *{"npu": _NPU, "cpu": _CPU_PLUGIN}.get(device, ())]
