@@ -18,7 +18,9 @@ from xpusim.tensor_files import StoredTensor, match_ports, read_tensors
 from xpusim.tolerances import first_mismatch, tolerance_of
 
 _SET_FOLDER = re.compile(r"test_data_set_?(\d*)", re.IGNORECASE)
-_TENSOR_FILE = re.compile(r"(in|out)puts?(?:_?(\d+))?\.(?:pb|npy|npz)", re.IGNORECASE)
+_TENSOR_FILE = re.compile(
+    r"(?:test_data_\d+_)?(in|out)puts?(?:_?(\d+))?\.(?:pb|npy|npz)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

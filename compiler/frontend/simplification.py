@@ -28,7 +28,7 @@ def simplify(
     error = None
     try:
         guard_folding(opened.native, source, natives)
-        if any(map(_joins_only_empty_tensors, source.nodes)):  # It crashes the other passes.
+        if any(map(_has_deadly_empty_tensors, source.nodes)):  # It crashes the other passes.
             fold_constants(opened.native)
         else:
             passes = importlib.import_module("openvino._offline_transformations")
@@ -51,10 +51,14 @@ def simplify(
     return fold_decompression(graph), error
 
 
-def _joins_only_empty_tensors(node: Node) -> bool:
+def _has_deadly_empty_tensors(node: Node) -> bool:
     if node.op == "Concat":
         return all(0 in tensor.shape for tensor in node.inputs)
-    return any(_joins_only_empty_tensors(inner) for body in node.bodies for inner in body.nodes)
+    return any(
+        _has_deadly_empty_tensors(inner) or (inner.op == "Pad" and 0 in inner.inputs[0].shape)
+        for body in node.bodies
+        for inner in body.nodes
+    )
 
 
 def fold_constants(native: Any) -> None:

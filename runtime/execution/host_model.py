@@ -15,6 +15,7 @@ from xpusim.compiler.graph import Node, Tensor
 from xpusim.runtime.execution.storage import unpacked
 
 _DIVISIONS = frozenset({"Divide", "FloorMod", "Mod"})
+_EXTREMES = {"ReduceMax": -np.inf, "ReduceMin": np.inf}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,17 @@ def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
     results: Sequence[Any] = (
         _factory(node.opset).create(node.op, operands, dict(node.attrs)).outputs()
     )
+    if node.op in _EXTREMES and dtype.is_float:
+        return [_with_infinities(node, operands, results[0])]
     return results
+
+
+def _with_infinities(node: Node, operands: Sequence[Any], result: Any) -> Any:
+    """OpenVINO starts from the lowest finite number, so the greatest of only -inf is that."""
+    ops, infinity = ov.opset1, ov.op.Constant(np.array(_EXTREMES[node.op], np.float32))
+    is_other = ops.convert(ops.not_equal(operands[0], infinity), np.float32)
+    has_other = ops.reduce_max(is_other, operands[1], node.attrs["keep_dims"])
+    return ops.select(ops.greater(has_other, np.float32(0)), result, infinity).output(0)
 
 
 def _safe_divisor(dividend: Any, divisor: Any, dtype: DType) -> Any:

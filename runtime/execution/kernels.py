@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, core, ov
 from xpusim.runtime.execution.host_model import Recipe, host_model
 
@@ -57,30 +57,17 @@ class _Reference:
 
 class _Compiled:
     def __init__(self, recipe: Recipe) -> None:
-        self._compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
-        self._request = self._compiled.create_infer_request()
-        self._results = [
-            (tuple(port.get_shape()), dtype.numpy)
-            if port.partial_shape.is_static and dtype is not DType.STRING
-            else None
-            for port, dtype in zip(self._compiled.outputs, recipe.outputs.values(), strict=True)
-        ]
+        compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
+        self._request = compiled.create_infer_request()
         self._lock = threading.Lock()
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
         with self._lock:
-            request = self._request
             for index, values in enumerate(inputs):
-                request.set_input_tensor(index, _tensor_over(values))
-            results = [result and np.empty(*result) for result in self._results]
-            for index, result in enumerate(results):
-                if result is not None:
-                    request.set_output_tensor(index, _tensor_over(result))
-            request.infer(share_outputs=True)
-            return [
-                _array_from(request.get_output_tensor(index)) if result is None else result
-                for index, result in enumerate(results)
-            ]
+                self._request.set_input_tensor(index, _tensor_over(values))
+            self._request.infer(share_outputs=True)
+            # Copied: memory of ours would stay unwritten where the plugin finds nothing to do.
+            return [_array_from(tensor) for tensor in self._request.output_tensors]
 
 
 def run_unmodified(native: Any, inputs: Sequence[Array]) -> list[Array]:
@@ -94,24 +81,26 @@ class Kernel:
     def __init__(self, recipe: Recipe, prefer_reference: bool) -> None:
         self._recipe = recipe
         self._ways = (_Reference, _Compiled) if prefer_reference else (_Compiled, _Reference)
-        self._compute: Compute | None = None
+        self._working: dict[bool, Compute] = {}
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
         # OpenVINO shares only memory that it may write, though it never writes to an input.
         inputs = [np.require(values, requirements=("C", "W", "A")) for values in inputs]
-        if self._compute is not None:
-            return self._compute(inputs)
-        errors = []
-        for way in self._ways:
+        # The reference code writes out of bounds when an operand is empty.
+        has_empty = not all(values.size for values in (*inputs, *self._recipe.constants.values()))
+        if has_empty in self._working:
+            return self._working[has_empty](inputs)
+        errors: dict[object, Exception] = {}
+        for way in (_Compiled,) if has_empty else self._ways:
             try:
                 compute = way(self._recipe)
                 results = compute(inputs)
             except OPENVINO_ERRORS as error:
-                errors.append(error)
+                errors[way] = error
             else:
-                self._compute = compute
+                self._working[has_empty] = compute
                 return results
-        raise errors[self._ways.index(_Compiled)]
+        raise errors[_Compiled]
 
 
 _shared: OrderedDict[Hashable, Kernel] = OrderedDict()

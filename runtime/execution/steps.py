@@ -2,13 +2,23 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, error_text
 from xpusim.compiler.graph import Node, Tensor
-from xpusim.compiler.operators import CONVOLUTIONS, RANDOM, RECURRENT, VIEWS, multiply_adds
+from xpusim.compiler.operators import (
+    CONVOLUTIONS,
+    ELEMENTWISE,
+    MOVEMENTS,
+    RANDOM,
+    RECURRENT,
+    REDUCTIONS,
+    VIEWS,
+    multiply_adds,
+)
 from xpusim.driver_versions.errors import XpusimError
 from xpusim.runtime.execution.host_model import Recipe
 from xpusim.runtime.execution.kernels import Compute, Kernel, shared_kernel
@@ -21,6 +31,15 @@ _MOST_FOLDING_WORK = 2**22
 
 # Their reference code copies whole blocks, of any type.
 _BLOCK_COPIES = VIEWS | {"Concat", "Gather", "Split", "VariadicSplit"}
+# The reference code of some rarer operators corrupts memory, so it is preferred only for these.
+_SOUND_REFERENCE = (
+    ELEMENTWISE
+    | MOVEMENTS
+    | REDUCTIONS
+    | VIEWS
+    | {"CumSum", "MatMul", "NonZero", "OneHot", "Range", "ShapeOf", "Softmax", "TopK"}
+    | {"ConvertLike", "ScatterElementsUpdate", "ScatterNDUpdate", "ScatterUpdate"}
+)
 # The plugin packs their weights for its kernels, and would do so on every run for an input.
 _PACK_WEIGHTS = CONVOLUTIONS | RECURRENT
 
@@ -67,8 +86,14 @@ def make_step(
         if main.op == "ShapeOf":
             return Step(main, lambda x: [np.array(x[0].shape, dtype.numpy)], data, outputs)
 
+    if len(nodes) == 1 and main.op == "Gather" and _is_lookup(main):
+        look_up = partial(_look_up, constants[main.inputs[0]], outputs[main.output])
+        return Step(main, look_up, main.inputs[1:2], outputs)
+
     is_copy = all(node.op in _BLOCK_COPIES for node in nodes)
-    prefer_reference = is_copy or _needs_reference(nodes) or _is_light(nodes)
+    prefer_reference = all(node.op in _SOUND_REFERENCE for node in nodes) and (
+        is_copy or _needs_reference(nodes) or _is_light(nodes)
+    )
     is_private = any(node.op in _PACK_WEIGHTS or node.op in RANDOM for node in nodes)
     weights = {
         tensor: values
@@ -86,6 +111,22 @@ def make_step(
     return Step(main, kernel, tuple(inputs), outputs, tuple(weights.values()))
 
 
+def _is_lookup(gather: Node) -> bool:
+    table, indices, axis = gather.inputs
+    has_rows = table.is_constant and table.dtype.is_float and table.elements > 0
+    is_by_row = axis.integers() == [0] and not gather.attrs.get("batch_dims")
+    return has_rows and is_by_row and not indices.is_constant
+
+
+def _look_up(table: Array, dtype: DType, operands: Sequence[Array]) -> list[Array]:
+    """An embedding. Either of OpenVINO's ways would copy the whole table on every run."""
+    indices = operands[0].astype(np.int64)
+    is_valid = (-len(table) <= indices) & (indices < len(table))
+    rows = np.array(table[np.where(is_valid, indices, 0)])
+    rows[~is_valid] = 0  # As OpenVINO defines it.
+    return [rounded(rows, dtype)]
+
+
 def _dtype_of(values: Array) -> DType:
     if values.dtype.kind in "US":
         return DType.STRING
@@ -93,10 +134,12 @@ def _dtype_of(values: Array) -> DType:
 
 
 def _needs_reference(nodes: Sequence[Node]) -> bool:
-    """Whether the plugin would be inexact: in integer arithmetic, or rounding to a rare type."""
+    """Whether the plugin would be wrong: in integer arithmetic, in rounding to a rare type, or in
+    a Tile whose repeats come at run time."""
     return any(
         not any(tensor.dtype.is_float for tensor in (*node.inputs, *node.outputs))
         or (node.op == "Convert" and not node.output.dtype.is_native)
+        or (node.op == "Tile" and not node.inputs[1].is_constant)
         for node in nodes
     )
 

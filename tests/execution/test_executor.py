@@ -176,3 +176,39 @@ def test_inputs_that_contradict_each_other_name_the_node():
     model = read("(float[N] a, float[M] b) => (float[K] total) { total = Add(a, b) }")
     with pytest.raises(ExecutionError, match=r"total \(Add\) on inputs of shape \[2\], \[3\]"):
         in_half(model).run({"a": np.ones(2), "b": np.ones(3)})
+
+
+def test_a_large_layer_with_nothing_to_compute_still_gives_its_result():
+    model = read('(double[9000] x) => (double[9000] y) { y = Einsum<equation="i->i">(x) }')
+    x = np.arange(9000.0)
+    np.testing.assert_array_equal(Executor(unfused(model.source)).run({"x": x})["y"], x)
+
+
+def test_empty_tensors_and_infinite_extremes():
+    model = read(
+        """(float[N,2] x) => (float[N,3] y, float[1,2] top) {
+            y = MatMul(x, w)  top = ReduceMax(x, axes) }""",
+        shapes={"x": "0..2,2"},
+        w=np.ones((2, 3), "f4"),
+        axes=[0],
+    )
+    empty, masked = (in_half(model).run({"x": x}) for x in (np.ones((0, 2)), [[-np.inf, 1]]))
+    assert (empty["y"].shape, empty["top"].tolist()) == ((0, 3), [[-np.inf, -np.inf]])
+    assert masked["top"].tolist() == [[-np.inf, 1]]
+
+
+def test_a_branch_that_pads_an_empty_tensor_can_be_read():
+    """OpenVINO's simplifications corrupt memory on such a graph."""
+    model = read(
+        """(float[2,0] x) => (float[2,?] y) { y = If(yes) <
+            then_branch = t() => (float[2,?] a) { a = Neg(x) },
+            else_branch = e() => (float[2,?] b) { b = Pad(x, pads) }> }""",
+        yes=True,
+        pads=[0, 0, 0, 1],
+    )
+    assert in_half(model).run({"x": np.ones((2, 0))})["y"].shape == (2, 0)
+
+
+def test_an_embedding_takes_negative_indices_and_gives_zeros_beyond_its_table():
+    model = read("(int64[3] i) => (float[3,1] y) { y = Gather(w, i) }", w=np.float32([[5], [7]]))
+    assert in_half(model).run({"i": [0, -1, 2]})["y"].tolist() == [[5], [7], [0]]
