@@ -18,9 +18,11 @@ import openvino as ov  # noqa: E402
 
 try:
     from openvino import opset13 as op
+    from openvino import opset14
     from openvino.op.util import Variable, VariableInfo
 except ImportError:
     from openvino.runtime import opset13 as op
+    from openvino.runtime import opset14
     from openvino.runtime.op.util import Variable, VariableInfo
 
 core = ov.Core()
@@ -136,6 +138,18 @@ def bounded_shapes():
 
 def rank_six():
     return doubles(core.compile_model(doubler((1, 2) * 3, name="six"), "NPU"), ramp(*(1, 2) * 3))
+
+
+def new_operator():
+    """MaxPool-14, which came after the compilers of early 2024."""
+    x = op.parameter([1, 16, 8, 8], np.float32, name="x")
+    pooled = opset14.max_pool(x, [2, 2], [1, 1], [0, 0], [0, 0], [2, 2])
+    core.compile_model(ov.Model([pooled.output(0)], [x], "pool"), "NPU")
+    return True
+
+
+def empty_tensor():
+    return doubles(core.compile_model(doubler((1, 0), name="empty"), "NPU"), ramp(1, 0))
 
 
 def query():

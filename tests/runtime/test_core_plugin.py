@@ -11,7 +11,14 @@ from xpusim.compiler.frontend.toolkit import ov
 from xpusim.core import Core
 from xpusim.driver_versions.errors import InputError, XpusimError
 from xpusim.models import load_model
-from xpusim.runtime import AsyncInferQueue, BuildError, ZeError, ze
+from xpusim.runtime import (
+    AsyncInferQueue,
+    BuildError,
+    CompilerCrashError,
+    WrongResultsWarning,
+    ZeError,
+    ze,
+)
 
 RAMP = np.arange(8, dtype=np.float32).reshape(1, 8)
 
@@ -57,6 +64,18 @@ def test_founding_case_1(yolo):
     ) in caught.value.build_log
     assert caught.value.diagnostic.node == "/Expand"
     assert Core("mtl-npu", "2381", openvino="2024.5").compile_model(yolo).assessment.verdict.runs
+
+
+def test_a_crash_is_an_error_that_auto_cannot_catch():
+    with pytest.raises(CompilerCrashError, match="empty_tensor"):
+        Core().compile_model(doubler("1,0"), "AUTO:NPU,CPU")
+
+
+def test_a_known_miscompilation_is_flagged_and_not_imitated():
+    model = read("(double[2] x) => (double[2] y) { r = Relu(x) y = Ceil(r) }")
+    with pytest.warns(WrongResultsWarning, match="gpu_f64_ceiling"):
+        compiled = Core("a770", openvino="2026.0").compile_model(model)
+    assert compiled([0.5, 1.5])["y"].tolist() == [1, 2]
 
 
 def test_query_model_leaves_out_the_guilty_node(yolo):

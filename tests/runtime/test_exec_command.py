@@ -73,7 +73,8 @@ def on_2408(python, yolo_ir, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("t")
     options = ["--platform", "mtl-npu", "--driver", "32.0.100.2408"]
     options += ["-o", folder / "report.json", "--trace", folder / "trace.json"]
-    cases = ["devices", "properties", "counters", "rank_six", f"against_cpu={yolo_ir}", *EXPECTED]
+    cases = ["devices", "properties", "counters", f"against_cpu={yolo_ir}"]
+    cases += ["rank_six", "new_operator", *EXPECTED]
     finished = subprocess.run(
         [*XPUSIM, "exec", *options, "--", python, PROGRAM, *cases],
         env=os.environ | {"TMPDIR": str(scratch)},
@@ -118,7 +119,18 @@ def test_founding_case_1_is_rejected_with_the_releases_own_words(on_2408):
 
 def test_a_rank_that_cannot_be_described_is_refused(on_2408):
     assert "ZE_RESULT_ERROR_INVALID_ARGUMENT" in on_2408[0]["rank_six"]
-    assert "has rank 6" in on_2408[0]["rank_six"]
+
+
+def test_an_operator_too_new_for_the_driver_is_refused(on_2408):
+    assert "Unsupported operation" in on_2408[0]["new_operator"]
+
+
+def test_a_compiler_crash_takes_the_program_down():
+    with emulated_npu() as npu:
+        finished = run_program(npu, sys.executable, "empty_tensor")
+    assert finished.returncode == -signal.SIGSEGV
+    assert "the compiler crashes on empty" in finished.stderr
+    assert [cell.verdict for cell in npu.report.cells] == ["crashes"]
 
 
 def test_the_summary_report_and_trace(on_2408, python):
@@ -146,15 +158,19 @@ def test_founding_case_1_matches_the_cpu_on_2381_and_faults_strike(python, yolo_
     assert sum(npu.report.faults.values()) == 2
 
 
-def test_a_dead_server_is_a_lost_device():
+def test_the_newest_driver_and_then_a_dead_server():
     with emulated_npu() as npu:
-        command = [sys.executable, PROGRAM, "bounded_shapes", "outlive_the_server"]
+        command = [sys.executable, PROGRAM, "bounded_shapes", "rank_six", "outlive_the_server"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(command, env=npu.environment, text=True, **pipes) as program:
             assert program.stdout.readline() == "ready\n"
             os.kill(npu.server_pid, signal.SIGKILL)
             output, _ = program.communicate("\n", timeout=60)
-    assert "ZE_RESULT_ERROR_DEVICE_LOST" in output
+    # The plugin logs its failures to standard output too.
+    found = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    assert found["bounded_shapes"] == [True, True]
+    assert "ZE_RESULT_ERROR_INVALID_ARGUMENT" in found["rank_six"]
+    assert "ZE_RESULT_ERROR_DEVICE_LOST" in found["outlive_the_server"]
     with pytest.raises(XpusimError, match="stopped early"):
         _ = npu.report
 

@@ -6,10 +6,9 @@ import shutil
 import socket
 import sys
 import threading
-from contextlib import suppress
 from typing import Any, NoReturn
 
-from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.releases import LATEST, all_openvinos
 from xpusim.driver_versions.targets import resolve_target
 from xpusim.emulation.journal import Journal
 from xpusim.runtime import ze
@@ -24,10 +23,11 @@ def main(settings: dict[str, Any]) -> NoReturn:
 
     def make_driver(program_openvino: str | None) -> ze.Driver:
         keywords = settings["target"]
-        target = resolve_target(**keywords)
-        if program_openvino and not keywords["openvino"]:
-            with suppress(InputError):  # A release that xpusim does not know yet.
-                target = resolve_target(**keywords | {"openvino": program_openvino})
+        # A release that xpusim does not know is most like the newest that it does.
+        own = program_openvino if program_openvino in all_openvinos() else LATEST
+        is_bundled = keywords["compiler"] == "bundled"  # Then the version names the compiler.
+        openvino = keywords["openvino"] or (None if is_bundled else own)
+        target = resolve_target(**keywords | {"openvino": openvino})
         return ze.Driver(target, hardware=settings["hardware"], faults=faults)
 
     def report_when_told() -> None:
