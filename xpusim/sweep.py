@@ -62,10 +62,10 @@ def matrix(
     release_paths = tuple(Path(file).absolute() for file in release_files)
     options = user_options(hint, config, hardware and Path(hardware).absolute())
     request = Request(
-        platforms=_texts(platform),
-        drivers=_texts(driver),
-        openvinos=_texts(openvino),
-        compilers=_texts(compiler),
+        platforms=axis_texts(platform),
+        drivers=axis_texts(driver),
+        openvinos=axis_texts(openvino),
+        compilers=axis_texts(compiler),
         load=load,
         releases=release_paths,
         shape=tuple(
@@ -94,7 +94,7 @@ def matrix(
     return Matrix(cells=tuple(cell for index in sorted(rows) for cell in rows[index]))
 
 
-def _texts(axis: Axis) -> tuple[str, ...]:
+def axis_texts(axis: Axis) -> tuple[str, ...]:
     values = [axis] if isinstance(axis, str | int | float) else list(axis or ())
     if floats := [value for value in values if isinstance(value, float)]:
         raise InputError(f"give the version {floats[0]} as text: as a number, 1.10 is 1.1")

@@ -277,3 +277,11 @@ def test_a_concat_of_only_empty_tensors_is_read():
         c = Concat<axis=0>(x, k) y = ArgMin<axis=1>(c) }"""
     graph = read(text, k=np.zeros((3, 4, 0), np.float32)).graph
     assert graph.outputs[0].tensor.shape[1:] == (1, 0)
+
+
+def test_control_flow_over_empty_tensors_is_not_folded():
+    model = read("""(bool c, float[2,0] x) => (float[2,0] y) { y = If(c) <
+        then_branch = t () => (float[2,0] a) { a = Relu(x) },
+        else_branch = e () => (float[2,0] b) { b = Exp(x) } > }""")
+    assert model.graph is model.source
+    assert "empty tensors" in model.simplify_error
