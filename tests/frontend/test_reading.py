@@ -279,9 +279,9 @@ def test_a_concat_of_only_empty_tensors_is_read():
     assert graph.outputs[0].tensor.shape[1:] == (1, 0)
 
 
-def test_control_flow_over_empty_tensors_is_not_folded():
-    model = read("""(bool c, float[2,0] x) => (float[2,0] y) { y = If(c) <
-        then_branch = t () => (float[2,0] a) { a = Relu(x) },
-        else_branch = e () => (float[2,0] b) { b = Exp(x) } > }""")
-    assert model.graph is model.source
-    assert "empty tensors" in model.simplify_error
+def test_a_pad_of_an_empty_tensor_in_a_body_is_read():
+    text = """(bool c, uint8[2,0] x) => (uint8[A,B] y) { y = If(c) <
+        then_branch = t () => (uint8[A,B] a) { a = Pad(x, pads) },
+        else_branch = e () => (uint8[A,B] b) { b = Identity(x) } > }"""
+    (branch,) = read(text, pads=[0, 0, 0, 3]).graph.nodes
+    assert branch.bodies[0].outputs[0].tensor.shape == (2, 3)
