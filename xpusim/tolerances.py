@@ -16,6 +16,8 @@ _TOLERANCES = {DType.F64: 1e-4, DType.F32: 1e-4, DType.F16: 2**-8, DType.BF16: 2
 # number of levels, as a grid spans some eight standard deviations.
 _GRID_SPAN = 16
 
+ONNX_PRECISION = 1e-3  # What ONNX vouches for in its node tests; some have only four digits.
+
 
 def tolerance_of(layers: LayerGraph) -> float:
     """That of the narrowest float type on the way. Errors add up as a random walk along it."""
@@ -33,17 +35,25 @@ def tolerance_of(layers: LayerGraph) -> float:
 
 
 def first_mismatch(
-    actual: Mapping[str, Array], expected: Mapping[str, Array], tolerance: float
+    actual: Mapping[str, Array],
+    expected: Mapping[str, Array],
+    tolerance: float,
+    precision: float = 0.0,
 ) -> str | None:
     """What is wrong with the first output that is wrong."""
-    faults = ((name, mismatch(actual[name], expected[name], tolerance)) for name in expected)
+    faults = (
+        (name, mismatch(actual[name], expected[name], tolerance, precision)) for name in expected
+    )
     return next((f"output {name}: {fault}" for name, fault in faults if fault), None)
 
 
-def mismatch(actual: Array, expected: Array, tolerance: float) -> str | None:
+def mismatch(
+    actual: Array, expected: Array, tolerance: float, precision: float = 0.0
+) -> str | None:
     """A float may be off by `tolerance` times the sum of its own and the tensor's typical size.
 
     The typical size allows for sums that cancel. Integers, booleans and text must be equal.
+    `precision` is the relative error that the expected values themselves may have.
     """
     if actual.shape != expected.shape:
         return f"the shape is {list(actual.shape)}, and should be {list(expected.shape)}"
@@ -55,6 +65,7 @@ def mismatch(actual: Array, expected: Array, tolerance: float) -> str | None:
         sizes = np.abs(theirs[np.isfinite(theirs) & (theirs != 0)])
         typical = float(np.median(sizes)) if sizes.size else tolerance
         wrong = ~np.isclose(ours, theirs, tolerance, tolerance * typical, equal_nan=True)
+        wrong &= ~np.isclose(ours, theirs, precision, 0)
     else:
         wrong = ours != theirs
     if not wrong.any():

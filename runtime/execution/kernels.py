@@ -23,6 +23,9 @@ _PLAIN_FP32 = {
     "ENABLE_CPU_PINNING": False,
 }
 _MOST_SHARED_KERNELS = 512
+# A kernel keeps buffers of several times its results' size. For large layers that would add up
+# to all the activations of a model.
+_MOST_KEPT_BYTES = 2**21
 
 Compute = Callable[[Sequence[Array]], list[Array]]
 
@@ -57,8 +60,8 @@ class _Reference:
 
 class _Compiled:
     def __init__(self, recipe: Recipe) -> None:
-        compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
-        self._request = compiled.create_infer_request()
+        self._compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
+        self._request = self._compiled.create_infer_request()
         self._lock = threading.Lock()
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
@@ -67,7 +70,11 @@ class _Compiled:
                 self._request.set_input_tensor(index, _tensor_over(values))
             self._request.infer(share_outputs=True)
             # Copied: memory of ours would stay unwritten where the plugin finds nothing to do.
-            return [_array_from(tensor) for tensor in self._request.output_tensors]
+            results = [_array_from(tensor) for tensor in self._request.output_tensors]
+            if sum(result.nbytes for result in results) > _MOST_KEPT_BYTES:
+                self._request = self._compiled.create_infer_request()
+                self._compiled.release_memory()
+            return results
 
 
 def run_unmodified(native: Any, inputs: Sequence[Array]) -> list[Array]:

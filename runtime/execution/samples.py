@@ -7,7 +7,7 @@ import numpy as np
 
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.graph import DYNAMIC, Graph, Node, Port, Shape, Tensor
-from xpusim.compiler.operators import VIEWS
+from xpusim.compiler.operators import RECURRENT, VIEWS
 from xpusim.driver_versions.errors import InputError
 from xpusim.runtime.execution.ports import describe
 
@@ -61,8 +61,9 @@ def _sample(graph: Graph, port: Port, shape: Shape, random: np.random.Generator)
         return np.abs(values) if is_positive else values
     if "position" in name and shape:
         return np.broadcast_to(np.arange(shape[-1]), shape)
-    if rows := [_rows(node) for node, place in uses if node.op.startswith("Gather") and place == 1]:
-        return random.integers(0, min(rows), shape)
+    if ranges := [found for use in uses if (found := _valid_indices(*use))]:
+        first = max(each.start for each in ranges)
+        return random.integers(first, max(min(each.stop for each in ranges), first + 1), shape)
     if dtype.bits <= 8:
         count = 2 if dtype is DType.BOOLEAN else 2**dtype.bits
         least = -count // 2 if dtype.numpy.kind == "i" else 0
@@ -83,9 +84,18 @@ def _uses(graph: Graph, tensor: Tensor) -> Iterator[tuple[Node, int]]:
                 yield node, place
 
 
-def _rows(gather: Node) -> int:
-    """A count below which every index is valid."""
-    table = gather.inputs[0]
-    sizes = [least for least, _ in table.bounds] if table.bounds else list(table.shape)
-    axis = gather.inputs[2].integers() if gather.op == "Gather" else None
-    return max(sizes[axis[0]] if axis and sizes else min(sizes, default=1), 1)
+def _valid_indices(node: Node, place: int) -> range | None:
+    """The values that an operand may take, if it is an index, a length or an axis."""
+    data = node.inputs[0]
+    sizes = [least for least, _ in data.bounds] if data.bounds else list(data.shape)
+    if not sizes:
+        return None
+    if node.op.startswith(("Gather", "Scatter")) and place == 1:
+        has_axis = node.op in ("Gather", "ScatterElementsUpdate", "ScatterUpdate")
+        axis = node.inputs[2 if node.op == "Gather" else 3].integers() if has_axis else None
+        return range(sizes[axis[0]] if axis else min(sizes))
+    if node.op == "ReverseSequence" and place == 1:
+        return range(1, sizes[node.attrs["seq_axis"]] + 1)
+    if node.op in RECURRENT and place == len(node.inputs) - 4:
+        return range(1, sizes[1] + 1)
+    return range(len(sizes)) if node.op == "CumSum" and place == 1 else None

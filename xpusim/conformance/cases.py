@@ -24,6 +24,7 @@ class Subject:
 
     model: Model
     data_sets: Sequence[DataSet] = ()
+    precision: float = 0.0  # Of the expected outputs, as a fraction.
 
 
 class Case(Protocol):

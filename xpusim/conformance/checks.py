@@ -186,15 +186,14 @@ class Examination:
             raise NotTestableError(self._model.missing_weights)
         if self._is_random:
             raise NotTestableError("its outputs are random")
-        tolerance = tolerance_of(self._layers)
         for data_set in self._data_sets():
             try:
                 actual = compiled.create_infer_request().infer(data_set.inputs)
-                fault = first_mismatch(actual, data_set.outputs, tolerance)
+                fault = self._mismatch(actual, data_set)
             except XpusimError as error:
                 fault = str(error)
             if fault:
-                return _failed(self._cause_of(data_set, tolerance), fault)
+                return _failed(self._cause_of(data_set), fault)
         return _PASSED
 
     def _import_export(self) -> Outcome:
@@ -241,12 +240,16 @@ class Examination:
             except XpusimError as error:
                 raise NotTestableError(f"generated inputs do not suit it: {error}") from None
 
-    def _cause_of(self, data_set: DataSet, tolerance: float) -> Cause:
+    def _mismatch(self, actual: Mapping[str, Array], data_set: DataSet) -> str | None:
+        tolerance = tolerance_of(self._layers)
+        return first_mismatch(actual, data_set.outputs, tolerance, self._subject.precision)
+
+    def _cause_of(self, data_set: DataSet) -> Cause:
         """Take away the device's rounding, then all of xpusim, and see when the fault goes."""
 
         def is_right(compute: Callable[[], Mapping[str, Array]]) -> bool:
             try:
-                return not first_mismatch(compute(), data_set.outputs, tolerance)
+                return not self._mismatch(compute(), data_set)
             except _RUN_ERRORS:
                 return False
 

@@ -22,6 +22,7 @@ from xpusim.data_sets import DataSet
 from xpusim.driver_versions.errors import XpusimError
 from xpusim.files import cache_folder, write_file
 from xpusim.tensor_files import array_of
+from xpusim.tolerances import ONNX_PRECISION
 from xpusim.workers import Lost, Processes
 
 _INDEX = "index.json"
@@ -48,9 +49,13 @@ class NodeTest:
         count = len(proto.graph.input)
         given = dict(zip((port.name for port in proto.graph.input), arrays, strict=False))
         graph = model.graph
-        inputs = {p.name: given[name] for p in graph.inputs for name in p.names if name in given}
+        # OpenVINO may rename an input, and drops some that nothing reads.
+        inputs = {
+            port.name: next((given[name] for name in port.names if name in given), arrays[place])
+            for place, port in enumerate(graph.inputs)
+        }
         outputs = dict(zip((port.name for port in graph.outputs), arrays[count:], strict=False))
-        return Subject(model, [DataSet(self.name, inputs, outputs)])
+        return Subject(model, [DataSet(self.name, inputs, outputs)], ONNX_PRECISION)
 
 
 @cache
