@@ -1,4 +1,4 @@
-title: A Slice that reverses an axis is rejected by Linux driver 1.16, and crashes a later compiler
+title: A Slice that reverses an axis crashes the compiler, on Linux driver 1.16 and in OpenVINO 2026.5
 description: >-
   The report gives the Slice and the size 22. The compiler turns a full reversal into a
   ReverseSequence with one length for a batch of 22.
@@ -15,7 +15,7 @@ targets:
 
 expect:
   - driver: 1.16
-    verdict: rejected
+    verdict: crashes
     diagnostic:
       message: Sequence lengths input size 1 is not equal to batch axis dimension of data input 22
       node: flip

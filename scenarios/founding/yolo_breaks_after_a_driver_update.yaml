@@ -6,6 +6,7 @@ source: https://github.com/openvinotoolkit/openvino/issues/27733
 
 models:
   - {name: expand, path: "zoo:yolov4_tiny"}
+  - {name: expand as IR, path: "zoo:yolov4_tiny", saved_as: ir}
   - {name: resize, path: "zoo:yolov4_tiny:upsample=resize"}
 
 targets:
@@ -16,9 +17,11 @@ targets:
     driver: [3053, 4082]
     openvino: 2024.5
 
+x-failing: &failing [expand, expand as IR]
+
 expect:
-  - {model: expand, driver: 1688..2381, verdict: compiles}
-  - model: expand
+  - {model: *failing, driver: 1688..2381, verdict: compiles}
+  - model: *failing
     driver: [2408, 3053]
     verdict: rejected
     basis: reported
@@ -26,5 +29,5 @@ expect:
       message: The dims from range [0, origRank - TARGET_TENSOR_DIM] are not equal to 1
       pass: ConvertShapeTo4D
       node: /Expand
-  - {model: expand, driver: 4082, verdict: compiles}
+  - {model: *failing, driver: 4082, verdict: compiles}
   - {model: resize, verdict: compiles}

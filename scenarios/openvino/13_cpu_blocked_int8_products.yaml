@@ -1,7 +1,7 @@
 title: The CPU blocks int8 products of two activations for its cache, as it did fp32 ones
 description: >-
   Unblocked, a right operand that is larger than a core's cache is read from memory again for each
-  block of rows. The emulated CPU is bound by arithmetic here, so its traffic falls and not its time.
+  block of rows.
 source: [https://github.com/openvinotoolkit/openvino/pull/18302, https://github.com/openvinotoolkit/openvino/pull/23292]
 
 models:
@@ -20,6 +20,5 @@ models:
 targets: {platform: cpu, openvino: [2024.0, 2024.2]}
 
 expect:
-  - {model: int8, openvino: 2024.0, layer: {op: MatMul, memory_bytes: 500e6..}}
-  - {model: int8, openvino: 2024.2, layer: {op: MatMul, memory_bytes: ..100e6}}
-  - {model: fp32, layer: {op: MatMul, memory_bytes: ..150e6}}
+  - {model: int8, openvino: 2024.2, relative_to: {openvino: 2024.0}, latency_ms: < 0.95}
+  - {model: fp32, openvino: 2024.2, relative_to: {openvino: 2024.0}, latency_ms: 0.99..1.01}

@@ -58,6 +58,8 @@ class ModelEntry(Section):
     """What expectations and reports call it. By default, the path."""
     shape: Shapes = Field(default_factory=dict)
     """Other input shapes, such as {image: 1..4x3x224x224}."""
+    saved_as: Annotated[str, *word("ir")] | None = None
+    """With ir, it is converted first, as for an application that ships OpenVINO IR."""
     inputs: dict[str, ShapeText] = Field(default_factory=dict)
     """The type and shape of each input, such as `f32 1x3x224x224`."""
     weights: dict[str, ShapeText] = Field(default_factory=dict)
@@ -69,7 +71,7 @@ class ModelEntry(Section):
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        inline = self.model_fields_set - {"path", "name", "shape"}
+        inline = self.model_fields_set - {"path", "name", "shape", "saved_as"}
         if self.path and inline:
             raise fault(f"a model with a path takes no {min(inline)}", min(inline))
         if self.path and re.fullmatch(r"[a-z_]+=\w+", self.path):

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from xpusim.cells import failed_cell, predict
 from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.frontend.ir_writer import ir_bytes
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
-from xpusim.compiler.frontend.reading import read_onnx, reshaped
+from xpusim.compiler.frontend.reading import read_ir_bytes, read_onnx, reshaped
 from xpusim.compiler.options import CompileOptions
 from xpusim.compiler.pipeline import Compiler, compilation_key
 from xpusim.driver_versions.catalogue import Catalogue
@@ -70,7 +71,10 @@ class Subject:
                 if self._place.may_be_unreadable:
                     return error
                 raise
-        self._place.files.extend(model.files)
+            self._place.files.extend(model.files)
+            if self._entry.saved_as:
+                xml, weights = ir_bytes(model, keep_weights=self._place.needs_weights)
+                model = read_ir_bytes(xml, weights, self.name)
         return model
 
     def compiler(self, batch: int | None) -> Compiler:
@@ -97,6 +101,7 @@ class _Place:
     origin: Origin
     location: Location
     may_be_unreadable: bool
+    needs_weights: bool
     files: list[Path]
 
 
@@ -192,9 +197,10 @@ def plan(scenario: Scenario, origin: Origin, files: list[Path]) -> list[Trial]:
 
 def _subjects(scenario: Scenario, origin: Origin, files: list[Path]) -> list[Subject]:
     may_be_unreadable = any(Verdict.UNREADABLE in (each.verdict or ()) for each in scenario.expect)
+    needs_weights = any(e.accuracy or e.test_data or e.conformance for e in scenario.expect)
     subjects: dict[str, Subject] = {}
     for index, entry in enumerate(scenario.models):
-        place = _Place(origin, ("models", index), may_be_unreadable, files)
+        place = _Place(origin, ("models", index), may_be_unreadable, needs_weights, files)
         with origin.blame(*place.location):
             for name, source in _sources(entry, origin):
                 if name in subjects:

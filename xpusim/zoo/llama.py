@@ -277,25 +277,27 @@ class _Decoder:
 
         if self._precision in ("fp32", "fp16"):
             return graph.weight(name, self._dtype, shape, lambda: levels() * steps())
-        coarseness = 1.0
-        if self._precision == "int8":
-            graph.weight(name, TensorProto.INT8, shape, levels)
-        else:
-            coarseness = TOP_LEVEL / (_TOP_INT4_LEVEL + 0.49)
-            nearest = np.rint(np.arange(256).astype(np.int8) / coarseness).astype(np.int8)
-            graph.weight(name, TensorProto.INT4, shape, lambda: nearest[levels().view(np.uint8)])
-        scale_shape = [inputs // self._group, outputs] if self._group else [outputs]
-        scale = graph.weight(
-            f"{name}_scale",
-            self._dtype,
-            scale_shape,
-            lambda: np.broadcast_to(steps() * coarseness, scale_shape),
+        is_int4, group = self._precision == "int4", self._group
+        coarseness = TOP_LEVEL / (_TOP_INT4_LEVEL + 0.49) if is_int4 else 1.0
+        nearest = np.rint(np.arange(256).astype(np.int8) / coarseness).astype(np.int8)
+
+        def coarse_levels() -> Array:
+            return np.asarray(nearest[levels().view(np.uint8)])
+
+        dtype, scale = TensorProto.INT4 if is_int4 else TensorProto.INT8, f"{name}_scale"
+        if not group:
+            graph.weight(name, dtype, shape, coarse_levels)
+            graph.weight(scale, self._dtype, [outputs], lambda: steps() * coarseness)
+            return graph.node(scope, "DequantizeLinear", name, scale, axis=1)
+        # Outputs first, as OpenVINO's weight compression leaves them: only in that order does an
+        # NPU's compiler keep groups packed.
+        groups = inputs // group
+        graph.weight(name, dtype, [outputs, inputs], lambda: coarse_levels().T)
+        graph.weight(
+            scale, self._dtype, [outputs, groups], lambda: (steps() * coarseness).repeat(groups)
         )
-        if self._group:
-            return graph.node(
-                scope, "DequantizeLinear", name, scale, axis=0, block_size=self._group
-            )
-        return graph.node(scope, "DequantizeLinear", name, scale, axis=1)
+        matrix = graph.node(scope, "DequantizeLinear", name, scale, axis=1, block_size=group)
+        return graph.node(scope, "Transpose", matrix, perm=[1, 0])
 
     def _slice(self, scope: str, x: str, start: int, end: int, axis: int) -> str:
         bounds = (self._graph.constant([value]) for value in (start, end, axis))
