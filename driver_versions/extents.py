@@ -7,12 +7,15 @@ from typing import Any
 
 from xpusim.driver_versions.catalogue import DRIVER_DEVICES, Catalogue
 from xpusim.driver_versions.releases import CompilerRelease, all_openvinos, find_compiler
-from xpusim.driver_versions.spans import BehaviourTable
+from xpusim.driver_versions.spans import BehaviourTable, Definition
 
 BUNDLED_LINE = "compilers bundled with OpenVINO"
 OPENVINO_LINE = "OpenVINO"
 
-_DRIVER_AXES = {"compiler", "compiler_type", "driver", "graph_extension", "os"}
+# Whether a release, given as its compiler and the OpenVINO version inside it, lacks what is needed.
+Exposure = Callable[[CompilerRelease | None, str], bool]
+
+DRIVER_AXES = {"compiler", "compiler_type", "driver", "graph_extension", "os"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,9 @@ def extents_of(
     table: BehaviourTable,
     name: str,
     catalogue: Catalogue,
-    compiler_filter: Callable[[CompilerRelease], bool] = lambda _: True,
+    is_exposed: Exposure,
 ) -> tuple[Extent, ...]:
-    """Along each line that its spans ask about. `compiler_filter` can rule compilers out.
+    """Along each line that its spans ask about. `is_exposed` can rule releases out.
 
     A rule with the same remedy that starts just where this one ends is the same fault in a new
     form, so that release does not count as a fix.
@@ -50,7 +53,7 @@ def extents_of(
         (other.name, extent)
         for other in table.definitions.values()
         if remedy and other.remedy == remedy and other.name != name
-        for extent in _own_extents(table, other.name, catalogue, compiler_filter)
+        for extent in _own_extents(table, other.name, catalogue, is_exposed)
     ]
 
     def followed(extent: Extent) -> Extent:
@@ -60,31 +63,31 @@ def extents_of(
                 return followed(replace(extent, first_fixed=later.first_fixed, continued_by=names))
         return extent
 
-    return tuple(map(followed, _own_extents(table, name, catalogue, compiler_filter)))
+    return tuple(map(followed, _own_extents(table, name, catalogue, is_exposed)))
 
 
 def _own_extents(
     table: BehaviourTable,
     name: str,
     catalogue: Catalogue,
-    compiler_filter: Callable[[CompilerRelease], bool],
+    is_exposed: Exposure,
 ) -> tuple[Extent, ...]:
     definition = table.definitions[name]
-    axes = {axis for span in definition.spans for axis in span.conditions}
+    axes = axes_of(definition)
 
-    def is_on(compiler: CompilerRelease | None, **values: tuple[Any, ...]) -> bool:
-        if compiler and not compiler_filter(compiler):
-            return False
-        return table.may_be_on(name, compiler=(compiler.name,) if compiler else (), **values)
+    def is_on(compiler: CompilerRelease | None, own: str, **values: tuple[Any, ...]) -> bool:
+        names = (compiler.name,) if compiler else ()
+        return is_exposed(compiler, own) and table.may_be_on(name, compiler=names, **values)
 
     def lines() -> Iterator[tuple[str, list[tuple[str, bool]]]]:
-        devices = [d for d in DRIVER_DEVICES if d == definition.device and axes & _DRIVER_AXES]
+        devices = [d for d in DRIVER_DEVICES if d == definition.device and axes & DRIVER_AXES]
         for device in devices:
             for os, drivers in groupby(catalogue.drivers(device), lambda driver: driver.os):
                 line = []
                 for driver in drivers:
                     on = is_on(
                         driver.compiler_release,
+                        driver.openvino,
                         compiler_type=("driver",),
                         driver=(driver.number,),
                         graph_extension=tuple(filter(None, [driver.graph_extension])),
@@ -98,7 +101,10 @@ def _own_extents(
             yield (
                 BUNDLED_LINE,
                 [
-                    (version, is_on(find_compiler(compiler), openvino=(version,), **bundled))
+                    (
+                        version,
+                        is_on(find_compiler(compiler), version, openvino=(version,), **bundled),
+                    )
                     for version, release in all_openvinos().items()
                     if (compiler := release.bundled_compiler)
                 ],
@@ -107,12 +113,19 @@ def _own_extents(
             yield (
                 OPENVINO_LINE,
                 [
-                    (version, table.may_be_on(name, openvino=(version,)))
+                    (
+                        version,
+                        is_exposed(None, version) and table.may_be_on(name, openvino=(version,)),
+                    )
                     for version in all_openvinos()
                 ],
             )
 
     return tuple(filter(None, (extent_along(*line) for line in lines())))
+
+
+def axes_of(definition: Definition) -> set[str]:
+    return {axis for span in definition.spans for axis in span.conditions}
 
 
 def driver_line_name(device: str, os: str) -> str:

@@ -5,14 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from xpusim.driver_versions.basis import Basis
 from xpusim.driver_versions.behaviours import Failure
 from xpusim.driver_versions.datafiles import read_records
+from xpusim.driver_versions.extents import Exposure
 from xpusim.driver_versions.log_matching import Log, Match
+from xpusim.driver_versions.numbering import dotted_numbers
+from xpusim.driver_versions.operators import imported_operators
+from xpusim.driver_versions.releases import CompilerRelease, all_compilers
 from xpusim.driver_versions.spans import BehaviourTable, Definition, Span, behaviour_table
 
 _FAILED_PASS = re.compile(r"\b([A-Z]\w{1,80}) Pass failed|Failed Pass ([A-Z]\w*)")
 # A message this long is particular enough to count whichever pass raised it.
 _UNMISTAKABLE_CHARACTERS = 32
+# Two wordings are one text if the shorter has this share of the longer's characters.
+_SAME_TEXT_SHARE = 0.7
+_MISSING_OPERATOR = re.compile(
+    r"Unsupported operation \S{1,300} with type (\w+)(?: and version (opset\d+))?"
+    r"|Cannot create (\w+) layer .{0,300}?unsupported opset: (opset\d+)"
+)
+_OPERATOR = re.compile(r'type = "(\w+)"|\bIE\.(\w+)')
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,19 @@ class Sighting:
         return self.is_predicted or self.failure.outcome != "unknown"
 
 
+@dataclass(frozen=True)
+class Message:
+    """One text in a log, and the failures that print it."""
+
+    rules: tuple[Sighting, ...]
+    # The text also has causes that no check predicts. Then only a model can confirm a rule.
+    general: Sighting | None
+
+    @property
+    def sightings(self) -> tuple[Sighting, ...]:
+        return (self.general,) if self.general else self.rules
+
+
 @cache
 def log_error_table() -> BehaviourTable:
     return BehaviourTable(read_records("log_errors.yaml", Definition))
@@ -44,33 +69,61 @@ def failed_passes(log: Log) -> list[str]:
     return list(dict.fromkeys(m[1] or m[2] for m in _FAILED_PASS.finditer(log.text)))
 
 
-def identify(log: Log) -> list[list[Sighting]]:
-    """For each known message, in the log's order, the failures that print it."""
+def identify(log: Log) -> list[Message]:
+    """The known messages in a log, in its order."""
     passes = set(failed_passes(log))
 
-    def rank(sighting: Sighting) -> tuple[int, bool, bool]:
-        in_its_pass = sighting.failure.pass_name in passes
-        return sighting.match.characters, in_its_pass, sighting.is_predicted
+    def rank(sighting: Sighting) -> tuple[int, bool]:
+        return sighting.match.characters, sighting.failure.pass_name in passes
 
     def is_plausible(sighting: Sighting) -> bool:
         own_pass = sighting.failure.pass_name
         in_another_pass = own_pass and passes and own_pass not in passes
         return not in_another_pass or sighting.match.characters >= _UNMISTAKABLE_CHARACTERS
 
-    groups: list[list[Sighting]] = []
-    seen = set()
+    places: list[list[Sighting]] = []
     for sighting in sorted(filter(is_plausible, _sightings(log)), key=rank, reverse=True):
-        if sighting.definition.name in seen:
-            continue
-        rivals = next((group for group in groups if group[0].match.overlaps(sighting.match)), None)
-        if rivals is None:
-            groups.append([sighting])
-        elif rank(rivals[0]) == rank(sighting):
-            rivals.append(sighting)
+        place = next((one for one in places if one[0].match.overlaps(sighting.match)), None)
+        if place is None:
+            places.append([sighting])
         else:
-            continue
-        seen.add(sighting.definition.name)
-    return sorted(groups, key=lambda group: group[0].match.start)
+            place.append(sighting)
+    messages = []
+    for place in places:
+        best = [sighting for sighting in place if rank(sighting) == rank(place[0])]
+        rules = _likeliest_first(_about_operator([s for s in best if s.is_predicted], log))
+        enough = _SAME_TEXT_SHARE * place[0].match.characters
+        general = [
+            sighting
+            for sighting in place
+            if not sighting.is_predicted
+            and sighting.match.characters >= enough
+            and (sighting.match.is_whole or not rules)
+        ]
+        messages.append(Message(tuple(rules), general[0] if general else None))
+    return sorted(messages, key=lambda message: message.sightings[0].match.start)
+
+
+def _about_operator(sightings: list[Sighting], log: Log) -> list[Sighting]:
+    """If the text names an operator, the rules whose parameters list it."""
+    if len(sightings) < 2:
+        return sightings
+    quote = log.quote(sightings[0].match)
+    names = {f"'{(m[1] or m[2]).lower()}'" for m in _OPERATOR.finditer(quote)}
+    listing = [s for s in sightings if any(name in str(s.span.params).lower() for name in names)]
+    return listing or sightings
+
+
+def _likeliest_first(sightings: list[Sighting]) -> list[Sighting]:
+    """One for each rule: those that users have reported, then those that print it most widely."""
+    by_rule: dict[str, list[Sighting]] = {}
+    for sighting in sightings:
+        by_rule.setdefault(sighting.definition.name, []).append(sighting)
+
+    def likelihood(own: list[Sighting]) -> tuple[bool, int]:
+        return any(sighting.span.basis is Basis.REPORTED for sighting in own), len(own)
+
+    return [own[0] for own in sorted(by_rule.values(), key=likelihood, reverse=True)]
 
 
 def _sightings(log: Log) -> Iterator[Sighting]:
@@ -81,3 +134,26 @@ def _sightings(log: Log) -> Iterator[Sighting]:
                 if failure := span.failure:
                     for match in filter(None, map(find, (failure.message, *failure.log))):
                         yield Sighting(table, definition, span, failure, match)
+
+
+def exposure(sighting: Sighting, text: str) -> Exposure:
+    """Where the text names a missing operator or type, only releases that lack it are affected.
+
+    A rule's parameter `since` gives the OpenVINO version that brought each such name.
+    """
+    match = _MISSING_OPERATOR.search(text)
+    op, opset = (match[1] or match[3], match[2] or match[4]) if match else (None, None)
+
+    def lacks(compiler: CompilerRelease | None, _: str = "") -> bool:
+        if not (compiler and op):
+            return False
+        table = imported_operators(compiler).items()
+        found = [one.accepted for (name, at), one in table if name == op and opset in (None, at)]
+        return not (found and all(found))
+
+    since = sighting.span.params.get("since", {})
+    names = {*re.findall(r"\w+", text), f"{op}-{(opset or '').removeprefix('opset')}"}
+    if versions := [dotted_numbers(since[name]) for name in names if name in since]:
+        return lambda compiler, own: dotted_numbers(own) < max(versions) or lacks(compiler)
+    # A rewrite can add an operator that the table shows as supported everywhere.
+    return lacks if any(map(lacks, all_compilers())) else lambda *_: True

@@ -17,6 +17,7 @@ _CLAUSE_END = re.compile(r"[\r\n]+|(?<!\\)\\[nr]|;|\.\.\.|…")
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9\n]+")
 
 _LONGEST_BLANK = 400  # Node names and tensor types can be long.
+_SHORTEST_FRAGMENT = 3  # A shorter one between two blanks would match by chance.
 _SHORTEST_MESSAGE = 10
 _SHORTEST_CUT_MESSAGE = 24  # Less than this of a longer message identifies nothing.
 _LONGEST_CUT_BLANK = 40
@@ -109,4 +110,5 @@ class Log:
 @cache
 def _fragments(template: str) -> tuple[str, ...]:
     parts = _BLANK.split(template.replace("\n", "").lower())
-    return tuple(filter(None, (_NOT_ALPHANUMERIC.sub("", part) for part in parts)))
+    fragments = (_NOT_ALPHANUMERIC.sub("", part) for part in parts)
+    return tuple(fragment for fragment in fragments if len(fragment) >= _SHORTEST_FRAGMENT)

@@ -9,8 +9,10 @@ from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.extents import (
     BUNDLED_LINE,
+    DRIVER_AXES,
     OPENVINO_LINE,
     Extent,
+    axes_of,
     driver_line_name,
     extent_along,
 )
@@ -45,21 +47,25 @@ class Blockers:
                     blocker.targets.append(target)
 
     def extents(self, rule: str) -> tuple[Extent, ...]:
-        """Where that rule, or another at the same node, stops the model on those platforms.
+        """Where that rule, or another at the same node and stage, stops the model.
 
         A release that only fails in other words has fixed nothing.
         """
         blocker = self.by_rule[rule]
-        node, example = blocker.diagnostic.node, blocker.targets[0]
+        first, example = blocker.diagnostic, blocker.targets[0]
         platforms = list(dict.fromkeys(target.platform.name for target in blocker.targets))
 
         def is_blocked(target: Target) -> bool:
-            diagnostics = self._checker.assess(target).diagnostics
-            return any(one.rule == rule or (node and one.node == node) for one in diagnostics)
+            return any(
+                one.rule == rule
+                or (one.node and (one.node, one.stage) == (first.node, first.stage))
+                for one in self._checker.assess(target).diagnostics
+            )
 
         def expand(drivers: Sequence[str], openvinos: Sequence[str], compiler: str) -> list[Target]:
-            axes = (platforms, drivers, openvinos, [compiler], example.load, self._releases)
-            return expand_targets(*axes)
+            return expand_targets(
+                platforms, drivers, openvinos, [compiler], example.load, self._releases
+            )
 
         lines: dict[str, dict[str, list[Target]]] = {}
 
@@ -67,11 +73,11 @@ class Blockers:
             served = lines.setdefault(line, {}).setdefault(version, [])
             served += [target] if target.served else []
 
-        spans = behaviour_table().definitions[rule].spans
-        follows_openvino = any(span.openvino for span in spans)
+        axes = axes_of(behaviour_table().definitions[rule])
+        follows_openvino = "openvino" in axes
         # A rule that needs certain OpenVINO versions is followed with one of those.
         held = [example.openvino] if follows_openvino else []
-        for target in expand([], held, "driver"):
+        for target in expand([], held, "driver") if axes & DRIVER_AXES or not held else ():
             if target.driver:
                 line = driver_line_name(target.driver.device, target.driver.os)
                 note(line, target.driver.version, target)

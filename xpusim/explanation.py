@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -11,11 +11,15 @@ from xpusim.driver_versions.basis import Basis
 from xpusim.driver_versions.catalogue import Catalogue, ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.extents import Extent, extents_of
-from xpusim.driver_versions.identification import Sighting, failed_passes, identify
+from xpusim.driver_versions.identification import (
+    Message,
+    Sighting,
+    exposure,
+    failed_passes,
+    identify,
+)
 from xpusim.driver_versions.log_matching import Log
-from xpusim.driver_versions.operators import imported_operators
 from xpusim.driver_versions.platforms import all_platforms
-from xpusim.driver_versions.releases import CompilerRelease, all_compilers
 from xpusim.driver_versions.spans import behaviour_table
 from xpusim.driver_versions.targets import LOAD_CHOICES, Target, expand_targets
 from xpusim.results import Data, Stored
@@ -31,10 +35,6 @@ _LONGEST_QUOTE = 500
 _NAMED_NODE = re.compile(
     r'name = "([^"\n]{1,300})", type = "(?!Func|Module)|\b[Nn]ode \'([^\'\n]{1,300})\''
     r"|Unsupported operation (\S{1,300}) with type"
-)
-_NAMED_OPERATOR = re.compile(
-    r"Unsupported operation \S{1,300} with type (\w+)(?: and version (opset\d+))?"
-    r"|Cannot create (\w+) layer .{0,300}?unsupported opset: (opset\d+)"
 )
 
 
@@ -55,6 +55,7 @@ class Cause(Data):
     detail: str | None = None
     in_model: bool | None = None  # None without a model, or without a check for this failure.
     alternatives: tuple[str, ...] = ()  # Rules with the same text that could not be ruled out.
+    special_cases: tuple[str, ...] = ()  # Rules with this text too; a model can confirm them.
 
 
 class Explanation(Stored):
@@ -100,29 +101,37 @@ def explain(
     Several rules can print one text. The model, and the target that wrote the log, tell them apart.
     """
     parsed = Log(_text_of(log))
-    groups = identify(parsed)
-    named = [group for group in groups if group[0].names_a_cause]
+    messages = identify(parsed)
     axes = [[text] if text else [] for text in (platform, driver, openvino, compiler)]
-    targets = _targets(axes, load, releases, named) if model or any(axes) else []
+    targets = _targets(axes, load, releases, messages) if model or any(axes) else []
     blockers = None
     if model:
         from xpusim.blockers import Blockers
 
         blockers = Blockers(model, shape, targets, releases)
     catalogue = Catalogue(releases)
-
-    def causes(group: Sequence[Sighting]) -> list[Cause]:
-        kept = _narrowed(group, targets, blockers.by_rule if blockers else ())
+    named: dict[str, Cause] = {}
+    generic: dict[str, Cause] = {}
+    for message in messages:
+        kept = _narrowed(message, targets, blockers.by_rule if blockers else ())
         names = [sighting.definition.name for sighting in kept]
-        return [_cause(sighting, parsed, catalogue, names, blockers) for sighting in kept]
-
-    found = tuple(cause for group in named for cause in causes(group))
-    if found:
-        return Explanation(causes=found, failed_passes=tuple(failed_passes(parsed)))
+        for name, sighting in zip(names, kept, strict=True):
+            found = named if sighting.names_a_cause else generic
+            # A rule that one message establishes stays so, though another text is ambiguous.
+            if name not in found or len(found[name].alternatives) >= len(names):
+                special = message.rules if sighting is message.general and not blockers else ()
+                found[name] = _cause(sighting, parsed, catalogue, names, blockers).model_copy(
+                    update={"special_cases": tuple(one.definition.name for one in special)}
+                )
+    certain = {name for name, cause in named.items() if not cause.alternatives}
+    causes = tuple(cause for cause in named.values() if not certain & set(cause.alternatives))
+    passes = tuple(failed_passes(parsed))
+    if causes:
+        return Explanation(causes=causes, failed_passes=passes)
     return Explanation(
         causes=(),
-        generic=tuple(cause for group in groups for cause in causes(group)),
-        failed_passes=tuple(failed_passes(parsed)),
+        generic=tuple(generic.values()),
+        failed_passes=passes,
         suspects=tuple(_suspect(rule, blockers) for rule in blockers.by_rule) if blockers else (),
     )
 
@@ -140,11 +149,11 @@ def _text_of(log: str | Path) -> str:
 
 
 def _targets(
-    axes: list[list[str]], load: str | None, releases: ReleaseFiles, named: list[list[Sighting]]
+    axes: list[list[str]], load: str | None, releases: ReleaseFiles, messages: list[Message]
 ) -> list[Target]:
     """Every target that may have written the log."""
     platforms, drivers, openvinos, compilers = axes
-    devices = {sighting.definition.device for group in named for sighting in group}
+    devices = {sighting.definition.device for message in messages for sighting in message.rules}
     if not platforms and not drivers:
         platforms = [p.name for p in all_platforms() if p.device in devices | {"npu"}]
     # A log does not tell which compiler ran, nor how the model was loaded.
@@ -159,13 +168,17 @@ def _targets(
 
 
 def _narrowed(
-    group: Sequence[Sighting], targets: Sequence[Target], blockers: Container[str]
+    message: Message, targets: Sequence[Target], in_model: Container[str]
 ) -> Sequence[Sighting]:
     """The log is a fact and our data may be wrong, so narrowing never leaves nothing."""
     sides = [side for target in targets for side in target.neighbours or (target,)]
-    possible = [s for s in group if any(s.definition.name in side.behaviours for side in sides)]
-    group = possible or group
-    return [sighting for sighting in group if sighting.definition.name in blockers] or group
+    confirmed = [one for one in message.rules if one.definition.name in in_model]
+    possible = [
+        sighting
+        for sighting in message.sightings
+        if any(sighting.definition.name in side.behaviours for side in sides)
+    ]
+    return confirmed or possible or message.sightings
 
 
 def _cause(
@@ -181,7 +194,7 @@ def _cause(
         affected = blockers.extents(definition.name)
     else:
         blocker = None
-        affected = extents_of(sighting.table, definition.name, catalogue, _lacks_operator(quote))
+        affected = extents_of(sighting.table, definition.name, catalogue, exposure(sighting, quote))
     logged = _NAMED_NODE.search(quote)
     return Cause(
         rule=definition.name,
@@ -217,22 +230,3 @@ def _suspect(rule: str, blockers: "Blockers") -> Cause:
         detail=blocker.detail,
         in_model=True,
     )
-
-
-def _lacks_operator(text: str) -> Callable[[CompilerRelease], bool]:
-    """Where the text names an unsupported operator, only compilers without it are affected."""
-    match = _NAMED_OPERATOR.search(text)
-    if match is None:
-        return lambda _: True
-    op, opset = match[1] or match[3], match[2] or match[4]
-
-    def lacks(compiler: CompilerRelease) -> bool:
-        versions = [
-            support.accepted
-            for (name, version), support in imported_operators(compiler).items()
-            if name == op and opset in (None, version)
-        ]
-        return not (versions and all(versions))
-
-    # A rewrite can add an operator that the table shows as supported everywhere.
-    return lacks if any(map(lacks, all_compilers())) else lambda _: True

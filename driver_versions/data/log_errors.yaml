@@ -1,6 +1,7 @@
 # Errors that `explain` knows by their text, but that no check predicts from a model. The form is
 # that of a behaviours file. A span without conditions means that the releases are not known. The
 # outcome `unknown` marks a text that names no cause; it is shown only if nothing else matches.
+# Where a rule has the same text as an entry here, the rule is named only if the model confirms it.
 
 - name: duplicated_location_names
   kind: check
@@ -34,12 +35,11 @@
 - name: unresolved_materialization
   kind: check
   device: npu
-  summary: A buffer split across tiles cannot be lowered to tasks. Seen at a residual Add of
-    Swin-Large on Meteor Lake, with Linux drivers 1.10.0 and 1.24.0.
-  remedy: No cure is reported, and NPU_TILES=1 did not help. Try the bundled compiler or the GPU.
+  summary: A rewrite leaves two operations that disagree about the type of the tensor between them.
+    Reported for a residual Add of Swin-Large on Meteor Lake, with Linux drivers 1.10.0 and 1.24.0.
+  remedy: No cure is reported, and NPU_TILES=1 did not help. Try another compiler, or the GPU.
   failure:
     outcome: rejected
-    pass: ConvertAsyncOpsToTasks
     message: failed to legalize unresolved materialization
   spans:
     - {basis: reported, source: "https://github.com/openvinotoolkit/openvino/issues/37265"}
@@ -54,19 +54,17 @@
   spans:
     - {basis: reported, source: "https://github.com/openvinotoolkit/openvino/issues/35871"}
 
-- name: scheduler_out_of_cmx
+- name: grouped_weights_lose_channels
   kind: check
   device: npu
-  summary: The buffers of one task exceed the on-chip memory, and nothing is left to spill.
-  remedy: Shrink the largest tensors of the layer, or split the operation in the model.
+  summary: A MatMul with asymmetric int4 weights in groups becomes a convolution with no channels.
+    Seen with Qwen3 on Lunar Lake, driver 32.0.100.4514 and OpenVINO 2026.0.
+  remedy: Export the weights symmetric, or channel-wise.
   failure:
-    outcome: rejected
-    pass: FeasibleAllocation
-    message: Scheduler failure, cannot schedule anything and there is no buffer to spill
+    outcome: crashes
+    message: "Channels count of input tensor shape and filter shape must be the same: 0 != {group}"
   spans:
-    - compiler: PV1.2023..
-      basis: source
-      source: openvinotoolkit/npu_compiler, feasible_memory_scheduler.cpp
+    - {basis: reported, source: "https://github.com/openvinotoolkit/openvino/issues/34450"}
 
 - name: blob_and_loader_differ
   kind: runtime
@@ -123,6 +121,18 @@
       - Windows Error 0xe06d7363
   spans:
     - {basis: reported, source: "https://github.com/openvinotoolkit/openvino/issues/27733"}
+
+- name: internal_error
+  kind: check
+  device: npu
+  summary: The compiler prints this for many faults.
+  remedy: The line before it often names the cause; otherwise give the model with --model.
+  failure:
+    outcome: unknown
+    message: "LLVM ERROR: Failed to infer result type(s)"
+    log: [Bad optional access]
+  spans:
+    - {basis: recorded, source: the compilers in OpenVINO's Windows wheels}
 
 - name: inference_failed
   kind: runtime

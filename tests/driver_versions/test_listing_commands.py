@@ -81,7 +81,7 @@ def test_behaviours_are_listed_with_their_spans(cli):
         (["diff", "2408", "32.0.101.5989"], "different devices"),
         (["diff", "2408", "banana"], "unknown driver 'banana'"),
         (["--platform", "cpu"], "cpu has no driver"),
-        (["--releases", "missing.yaml"], "cannot read the release file"),
+        (["--releases", "missing.yaml"], "cannot read missing.yaml"),
     ],
 )
 def test_bad_input_gets_one_error(cli, words, message):

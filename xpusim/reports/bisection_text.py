@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xpusim.bisection import Bisection, History, Stretch
+from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.reports.release_text import span_text, wrapped
 from xpusim.results import Finding
 from xpusim.terminal import printable, table
@@ -11,12 +12,21 @@ from xpusim.terminal import printable, table
 def bisection_text(bisection: Bisection) -> str:
     groups: dict[tuple[str, str], list[str]] = {}
     findings: dict[str | None, Finding] = {}
+    sound = []
     for history in bisection.histories:
+        if [stretch.verdict for stretch in history.stretches] == [Verdict.COMPILES]:
+            (only,) = history.stretches
+            sound.append(
+                (history.platform, span_text(only.versions), only.basis, _line_name(history))
+            )
+            continue
         groups.setdefault((_line_name(history), _body(history)), []).append(history.platform)
         for stretch in history.stretches:
             if stretch.diagnostic:
                 findings.setdefault(stretch.diagnostic.rule, stretch.diagnostic)
     blocks = [f"{', '.join(names)}: {line}\n{body}" for (line, body), names in groups.items()]
+    if sound:
+        blocks.append(f"Compiles throughout\n{_indented_table(sound)}")
     return "\n\n".join([printable(bisection.model), *blocks, *map(_rule_text, findings.values())])
 
 
@@ -32,8 +42,11 @@ def _body(history: History) -> str:
         (span_text(stretch.versions), stretch.verdict, stretch.basis, _reason(stretch))
         for stretch in history.stretches
     ]
-    lines = table(("", "", "", ""), rows).splitlines()[1:]
-    return "\n".join(f"  {line}" for line in [*lines, _conclusion(history)])
+    return f"{_indented_table(rows)}\n  {_conclusion(history)}"
+
+
+def _indented_table(rows: Sequence[Sequence[object]]) -> str:
+    return "\n".join(f"  {line}" for line in table([""] * len(rows[0]), rows).splitlines()[1:])
 
 
 def _reason(stretch: Stretch) -> str:

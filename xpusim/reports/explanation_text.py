@@ -25,7 +25,7 @@ def explanation_text(explanation: Explanation) -> str:
     where = f" It arose in the pass {passes}." if passes else ""
     blocks.append(wrapped(f"xpusim does not know this error: no rule matches the log.{where}"))
     for cause in explanation.generic:
-        advice = f"That names no cause. {cause.summary} {cause.remedy}"
+        advice = f"That names no cause. {cause.summary} {cause.remedy} {_special_cases_text(cause)}"
         blocks.append(f"{wrapped(cause.log_text, '> ', '> ')}\n{wrapped(advice)}")
     if explanation.suspects:
         blocks.append("The log does not show them, but the model meets these rules:")
@@ -44,11 +44,17 @@ def _cause_text(cause: Cause) -> str:
         *(("affected", _extent_text(extent)) for extent in cause.affected),
         ("affected", None if cause.affected else "not known to depend on the release"),
         ("note", _VARIES if cause.varies_by_release and not cause.in_model else None),
+        ("note", _special_cases_text(cause)),
         ("remedy", cause.remedy),
         ("basis", f"{cause.basis}: {cause.source}"),
     ]
     lines = [wrapped(text, f"  {label}:".ljust(_LABEL_WIDTH)) for label, text in rows if text]
     return "\n".join([f"{cause.rule} ({cause.outcome}, at {cause.stage})", *lines])
+
+
+def _special_cases_text(cause: Cause) -> str:
+    names = ", ".join(cause.special_cases)
+    return names and f"Rules that can print it, which --model can confirm: {names}."
 
 
 def _extent_text(extent: Extent) -> str:

@@ -1,0 +1,185 @@
+import html
+import io
+import json
+import random
+import re
+import textwrap
+
+import pytest
+
+from tests.graphs import read
+from xpusim.driver_versions.identification import identify, log_error_table
+from xpusim.driver_versions.log_matching import Log
+from xpusim.driver_versions.spans import behaviour_table
+from xpusim.explanation import explain
+
+YOLO = "zoo:yolov4_tiny:size=64"
+CHANNELS = "Channels count of input tensor shape and filter shape must be the same"
+YOLO_LOG = (
+    '[ERROR] 10:41:12.031 [vpux-compiler] Got Diagnostic at loc(fused<{name = "main", type = "Func"'
+    '}>["main"]) : ConvertShapeTo4D Pass failed : The dims from range [0, origRank - '
+    "TARGET_TENSOR_DIM] are not equal to 1\n"
+    "RuntimeError: L0 pfnCreate2 result: ZE_RESULT_ERROR_INVALID_ARGUMENT, code 0x78000004\n"
+)
+
+
+def rules(explanation):
+    return [cause.rule for cause in explanation.causes]
+
+
+def test_a_shared_message_lists_every_rule_that_prints_it():
+    found = explain(YOLO_LOG)
+    first = found.causes[0]
+    assert first.rule == "tile_rank5_leading_dims"  # The one that users have reported.
+    assert set(first.alternatives) == {"tile_rank5_after_squeeze", "strided_slice_rank5"}
+    assert list(first.alternatives) == rules(found)[1:]
+    assert "Resize" in first.remedy
+    assert found.generic == ()
+
+
+def test_a_release_where_the_fault_only_changes_form_is_not_a_fix():
+    windows, linux = explain(YOLO_LOG).causes[0].affected
+    assert windows.ranges == (("32.0.100.2408", "32.0.100.3053"),)
+    assert windows.continued_by == ("tile_rank5_after_squeeze",)
+    assert (windows.first_fixed, linux.first_fixed) == ("32.0.100.4082", "1.19.0")
+
+
+def test_the_model_and_the_driver_single_out_the_rule_and_the_node():
+    (cause,) = explain(YOLO_LOG, YOLO, driver="2408").causes
+    assert (cause.rule, cause.node, cause.in_model) == ("tile_rank5_leading_dims", "/Expand", True)
+    assert cause.affected[0].ranges == (("32.0.100.2408", "32.0.100.4023"),)
+    assert cause.affected[0].first_fixed == "32.0.100.4082"
+
+
+def test_a_model_without_the_pattern_is_said_to_lack_it():
+    found = explain(YOLO_LOG, f"{YOLO},upsample=resize")
+    assert {(cause.in_model, cause.node) for cause in found.causes} == {(False, None)}
+
+
+@pytest.mark.parametrize(
+    "mangle",
+    [
+        lambda log: "\r\n".join(textwrap.wrap(log, 37)),
+        lambda log: "\n".join(log[at : at + 80] for at in range(0, len(log), 80)),
+        lambda log: textwrap.indent(textwrap.fill(log, 60), "> "),
+        lambda log: log.replace("range", "\x1b[1;31mrange\x1b[0m"),
+        lambda log: json.dumps({"error": textwrap.fill(log, 50)}),
+        lambda log: html.escape(log).replace(" ", "&nbsp;"),
+        lambda log: log[: log.index("SOR_DIM")] + "...",
+        str.upper,
+    ],
+)
+def test_a_mangled_log_gives_the_same_rules(mangle):
+    assert rules(explain(mangle(YOLO_LOG))) == rules(explain(YOLO_LOG))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Segmentation fault (core dumped)",
+        "ModuleNotFoundError: No module named 'openvino'",
+        "CUDA error: out of memory",
+        "The dims from",
+        "NovelThing Pass failed : the moon is in the wrong phase",
+    ],
+)
+def test_an_unknown_error_is_said_to_be_unknown(log):
+    found = explain(log)
+    assert found.causes == ()
+    assert "does not know this error" in str(found)
+
+
+def test_an_error_without_a_cause_is_no_rule_but_the_model_gives_suspects():
+    found = explain(YOLO_LOG.splitlines()[1], YOLO, driver="2408")
+    assert found.causes == ()
+    assert [cause.rule for cause in found.generic] == ["compilation_failed"]
+    assert [(one.rule, one.node) for one in found.suspects] == [
+        ("tile_rank5_leading_dims", "/Expand")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        ("OSError: [WinError -529697949] Windows Error 0xe06d7363", []),
+        ("LLVM ERROR: Failed to infer result type(s):", []),
+        ("Found 348 duplicated names after full verification", ["duplicated_location_names"]),
+        (f"{CHANNELS}: 0 != 8", ["grouped_weights_lose_channels"]),
+        (f"{CHANNELS}: -9223372036854775808 != 1", ["conv_dynamic_channels"]),
+        (f"{CHANNELS}...", ["conv_dynamic_channels"]),
+    ],
+)
+def test_a_text_with_many_causes_is_not_pinned_on_one_rule(log, expected):
+    assert rules(explain(log)) == expected
+
+
+def test_a_missing_operator_affects_the_releases_that_lack_it():
+    log = (
+        "Unsupported operation pool with type MaxPool and version opset14. Try to update the driver"
+    )
+    cause = explain(log).causes[0]
+    assert (cause.node, cause.affected[1].first_fixed) == ("pool", "1.10.0")
+
+
+def test_an_operator_that_openvino_lacks_is_fixed_by_the_release_that_brought_it():
+    causes = explain("Cannot create MaxPool layer p id:7 from unsupported opset: opset14").causes
+    (extent,) = next(cause for cause in causes if cause.rule == "ir_operator_too_new").affected
+    assert (extent.ranges, extent.first_fixed) == ((("2023.1", "2023.3"),), "2024.0")
+
+
+def test_a_conversion_defect_is_fixed_though_the_npu_then_refuses_the_node():
+    pad = read("(float[1,3,4,5] x, int64[8] pads) => (float[?,?,?,?] y) {y = Pad(x, pads)}")
+    (cause,) = explain("Cannot get length of dynamic dimension", pad).causes
+    assert [(one.line, one.first_fixed) for one in cause.affected] == [("OpenVINO", "2025.4")]
+
+
+def test_every_known_message_is_identified_whatever_fills_its_blanks():
+    generator = random.Random(0)
+    fillers = ["7", "/model.2/Conv_1", "[1, 3, 224, 224]", "tensor<1x8xf16>"]
+    for table in (behaviour_table(), log_error_table()):
+        for name, definition in table.definitions.items():
+            failure = definition.spans[0].failure
+            if failure and len(re.sub(r"\{\w+\}|[\W_]", "", failure.message)) >= 10:
+                text = re.sub(r"\{\w+\}", lambda _: generator.choice(fillers), failure.message)
+                prefix = f"{failure.pass_name} Pass failed : " if failure.pass_name else ""
+                found = identify(Log(prefix + text))
+                seen = [one for message in found for one in (*message.rules, *message.sightings)]
+                assert name in [sighting.definition.name for sighting in seen]
+
+
+@pytest.mark.parametrize(
+    ("log", "is_match"),
+    [
+        ("Sizes of the two operands differ: 0 != 8 in layer x", True),
+        ("Sizes of the two operands differ", True),
+        ("Sizes of the two operands differ: 0; retrying", True),
+        ("Sizes of the two operands agree, but the types do not", False),
+        ("Sizes of the two", False),
+    ],
+)
+def test_a_message_may_be_cut_off_but_not_contradicted(log, is_match):
+    match = Log(log).find("Sizes of the two operands differ: {a} != {b} in layer {node}")
+    assert (match is not None) is is_match
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_command_reads_a_file_or_standard_input(cli, tmp_path, monkeypatch, encoding):
+    content = f"Modèle\n{YOLO_LOG}".encode(encoding)
+    (tmp_path / "log.txt").write_bytes(content)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    from_file, piped = cli("explain", tmp_path / "log.txt"), cli("explain")
+    assert (from_file.status, from_file.out) == (0, piped.out)
+    assert "tile_rank5_leading_dims" in piped.out
+
+
+def test_the_command_refuses_what_is_not_a_log(cli, tmp_path):
+    (tmp_path / "empty.txt").write_text("\n")
+    (tmp_path / "log.txt").write_text(YOLO_LOG)
+    for words, message in [
+        ([tmp_path / "empty.txt"], "is empty"),
+        ([tmp_path / "missing.txt"], "cannot read the log"),
+        (["model.onnx"], "--model"),
+        ([tmp_path / "log.txt", "-o", tmp_path / "log.txt"], "never overwritten"),
+    ]:
+        result = cli("explain", *words)
+        assert (result.status, message in result.err) == (2, True)
