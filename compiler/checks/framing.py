@@ -26,7 +26,8 @@ def diagnose(
     else:
         op, names = None, (place,) if place else ()
     node = names[0] if names else None
-    message = _fill(failure.message, {"node": node, "op": op, **finding.fields})
+    template = failure.message if finding.wording is None else failure.log[finding.wording]
+    message = _fill(template, {"node": node, "op": op, **finding.fields})
     if failure.pass_name and voice in _PREFIXES:
         message = _PREFIXES[voice].format(failure.pass_name) + message
     outcome = Verdict(failure.outcome)

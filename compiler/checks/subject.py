@@ -18,11 +18,19 @@ T = TypeVar("T")
 class Finding:
     """A place that meets a rule's condition. `fields` fill the blanks of the failure's message."""
 
-    __slots__ = ("detail", "fields", "place")
+    __slots__ = ("detail", "fields", "place", "wording")
 
-    def __init__(self, place: Node | str | None, detail: str = "", **fields: object) -> None:
+    def __init__(
+        self,
+        place: Node | str | None,
+        detail: str = "",
+        *,
+        wording: int | None = None,
+        **fields: object,
+    ) -> None:
         self.place = place  # A node, the name of an input or output, or the whole model.
         self.detail = detail
+        self.wording = wording  # Which of the failure's `log` texts stands for its message.
         self.fields = fields
 
 
@@ -96,6 +104,12 @@ class View:
     def readers(self, tensor: Tensor) -> list[Node]:
         return self.graph.consumers.get(tensor, [])
 
+    def is_output(self, tensor: Tensor) -> bool:
+        return tensor in self.graph.output_tensors
+
+    def is_used(self, tensor: Tensor) -> bool:
+        return tensor in self.graph.consumers or self.is_output(tensor)
+
     def readers_past_views(self, tensor: Tensor) -> Iterator[Node]:
         pending = [tensor]
         while pending:
@@ -125,8 +139,9 @@ class Subject(View):
     def sent(self) -> View:
         return View(self.model.source)
 
-    def analysis(self, analyse: Callable[["Subject"], T]) -> T:
-        """The result of `analyse`, computed once for all the rules that share it."""
-        if analyse not in self._analyses:
-            self._analyses[analyse] = analyse(self)
-        return cast("T", self._analyses[analyse])
+    def analysis(self, analyse: Callable[..., T], *arguments: Hashable) -> T:
+        """The result of `analyse(self, *arguments)`, computed once for the rules that share it."""
+        key = (analyse, arguments)
+        if key not in self._analyses:
+            self._analyses[key] = analyse(self, *arguments)
+        return cast("T", self._analyses[key])

@@ -1,3 +1,5 @@
+# How failures are framed, and what fails before or while a model is imported.
+
 - name: diagnostic_framing
   kind: check
   device: npu
@@ -12,7 +14,7 @@
   spans:
     - compiler: ..UD2024.24
       basis: reported
-      source: &yolo https://github.com/openvinotoolkit/openvino/issues/27733
+      source: &yolo "https://github.com/openvinotoolkit/openvino/issues/27733"
       params: {console: ["error: {text}"], failed_pass: []}
     - {compiler: UD2024.32..UD2025.12, basis: reported, source: *yolo}
     - compiler: UD2025.18..OV2026.2
@@ -21,27 +23,266 @@
       params: {build_log: "Compiler returned msg:\n{text}"}
     - compiler: UD2026.28..
       basis: recorded
-      source: the compilers in OpenVINO's Windows wheels
+      source: &wheels "the compilers in OpenVINO's Windows wheels"
       params: {console: ["[vpux-compiler] {text}"], build_log: "Compiler returned msg:\n{text}"}
 
-- name: tile_rank5_leading_dims
+- name: dynamic_rank_port
   kind: check
   device: npu
-  summary: A Tile or Broadcast above rank 4 has a size or a repeat other than 1 before its last four axes.
-  remedy: &tile_remedy Export the upsample as a nearest Resize, or merge the axes that are not repeated.
-  failure: &leading_dims
+  summary: An input or output has no rank.
+  remedy: Give every input a rank, and make the axes of Squeeze, Unsqueeze and reductions constant.
+  failure:
     outcome: rejected
-    pass: ConvertShapeTo4D
-    message: The dims from range [0, origRank - TARGET_TENSOR_DIM] are not equal to 1
+    message: Dynamic rank is not supported for NPU plugin
+    log: [Dynamically ranked tensors are not supported]
   spans:
-    - {compiler: UD2024.24..UD2024.36, basis: source, source: &to_4d "openvinotoolkit/npu_compiler, convert_shape_to_4d.cpp"}
-    - {driver: [2408, 3053], compiler_type: driver, basis: reported, source: *yolo}
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - compiler: ..UD2026.20
+      basis: source
+      source: &importer "openvinotoolkit/npu_compiler, frontend/IE.cpp"
+      failure: {outcome: rejected, message: Dynamically ranked tensors are not supported}
 
-- name: tile_rank5_after_squeeze
+- name: dynamic_rank
   kind: check
   device: npu
-  summary: A Tile or Broadcast is still above rank 4 once its axes of size 1 are dropped.
-  remedy: *tile_remedy
-  failure: *leading_dims
+  summary: A tensor inside the model has no rank.
+  remedy: Give every input a rank, and make the axes of Squeeze, Unsqueeze and reductions constant.
+  failure: {outcome: rejected, message: Dynamically ranked tensors are not supported}
   spans:
-    - {compiler: UD2024.44..UD2025.18, basis: source, source: *to_4d}
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: ..UD2026.20, basis: source, source: *importer}
+
+- name: string_port
+  kind: check
+  device: npu
+  summary: An input or output holds strings.
+  remedy: Handle the strings outside the model.
+  params: {types: [string]}
+  failure: {outcome: rejected, message: 'Incorrect precision: {type}'}
+  spans:
+    - {basis: recorded, source: *wheels}
+
+- name: io_rank6
+  kind: check
+  device: npu
+  summary: An input or output has a rank above 5, for which the driver has no layout.
+  remedy: Merge axes of that input or output, and reshape inside the model.
+  failure: {outcome: rejected, message: 'Failed to find BLOCKED for {index}'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: PV2.2023..UD2026.20, basis: source, source: &vcl "openvinotoolkit/npu_compiler, vcl_common.cpp"}
+
+- name: batch_mode_plugin
+  kind: check
+  device: npu
+  summary: NPU_BATCH_MODE=PLUGIN needs the same batch on axis 0 of every input and output, and no states.
+  remedy: Use NPU_BATCH_MODE=AUTO or COMPILER.
+  failure: {outcome: rejected, message: This model is not supported when handling batching on the plugin}
+  spans:
+    - {compiler: UD2024.24.., basis: source, source: &compiler "openvinotoolkit/npu_compiler, compiler.cpp"}
+
+- name: simplification_fails
+  kind: check
+  device: npu
+  summary: OpenVINO's own passes, which the compiler runs first, fail on the model.
+  remedy: Correct the operator that the message names.
+  failure: {outcome: rejected, message: '{text}'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+
+- name: element_type_not_on_platform
+  kind: check
+  device: npu
+  summary: A tensor, constants included, has a type that this NPU lacks.
+  remedy: Store the tensor in a type that this release and platform have, such as f16, i8 or i4.
+  failure: {outcome: rejected, message: 'Unsupported data type ''{type}'''}
+  spans:
+    - compiler: OV2026.0..OV2026.1
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1, u2]}
+    - compiler: UD2025.28..OV2026.1
+      architectures: '3720'
+      basis: source
+      source: *compiler
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1, u2]}
+    - compiler: UD2026.20..
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1, u2, nf4]}
+    - compiler: UD2026.20..
+      architectures: '3720'
+      basis: source
+      source: *compiler
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1, u2, nf4]}
+    - compiler: OV2026.0..
+      architectures: '4000'
+      basis: recorded
+      source: *wheels
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1]}
+    - compiler: UD2025.28..
+      architectures: '4000'
+      basis: source
+      source: *compiler
+      params: {types: [u1, u3, u6, f8e8m0, f8e4m3, f8e5m2, f4e2m1]}
+    - compiler: OV2026.0..
+      architectures: '5010'
+      basis: recorded
+      source: *wheels
+      params: {types: [u1, u3, u6, f8e8m0, f4e2m1]}
+    - compiler: UD2025.28..
+      architectures: '5010'
+      basis: source
+      source: *compiler
+      params: {types: [u1, u3, u6, f8e8m0, f4e2m1]}
+
+- name: element_type_not_imported
+  kind: check
+  device: npu
+  summary: A tensor has a type that this compiler does not import.
+  remedy: Store the tensor in a type that this release and platform have, such as f16, i8 or i4.
+  failure: {outcome: rejected, message: 'Unsupported precision : ''{type}'''}
+  spans:
+    - compiler: ..UD2024.08
+      basis: source
+      source: *importer
+      params: {types: [u1, u3, u6, f8e8m0, f4e2m1, u2, f8e4m3, f8e5m2, nf4, i4, u4]}
+    - compiler: UD2024.24..UD2024.44
+      basis: source
+      source: *importer
+      params: {types: [u1, u3, u6, f8e8m0, f4e2m1, u2, f8e4m3, f8e5m2, nf4]}
+    - compiler: UD2025.04..UD2025.12
+      basis: source
+      source: *importer
+      params: {types: [u1, u3, u6, f8e8m0, f4e2m1, u2, f8e4m3, f8e5m2]}
+    - {compiler: UD2025.18, basis: source, params: {types: [u1, u3, u6, f8e8m0, f4e2m1, u2]}, source: *importer}
+    - {compiler: UD2025.24, basis: source, params: {types: [u1, u3, u6, f8e8m0, f4e2m1]}, source: *importer}
+
+- name: unsupported_op
+  kind: check
+  device: npu
+  summary: The compiler does not import this version of the operator, and no pass replaces it.
+  remedy: Upgrade the driver, replace the operator, or run it outside the model.
+  failure:
+    outcome: rejected
+    message: '[NOT IMPLEMENTED] Unsupported operation {node} with type {op}'
+    log: ['Unsupported operation {node} with type {op}']
+  spans:
+    - {compiler: ..UD2024.36, basis: source, source: *importer}
+    - compiler: UD2024.44..UD2025.24
+      basis: source
+      source: *importer
+      failure:
+        outcome: rejected
+        message: '[NOT IMPLEMENTED] Unsupported operation {node} with type {op} and version {opset}'
+    - {driver: 1.6.0, basis: reported, source: https://github.com/intel/linux-npu-driver/issues/44}
+
+- name: unsupported_op_as_custom
+  kind: check
+  device: npu
+  summary: The compiler does not import this version of the operator, and takes it for a malformed custom one.
+  remedy: Upgrade the driver, replace the operator, or run it outside the model.
+  failure:
+    outcome: rejected
+    message: Node {node} doesn't respect Custom Operator format or is an unrecognized operator.
+    log: ['String attribute {attribute} is not supported', 'Attribute {attribute} can''t be processed']
+  spans:
+    - compiler: UD2026.28..
+      basis: recorded
+      source: *wheels
+      params: {imported: [ScatterNDUpdate-15, Pad-12, TopK-11]}
+    - {compiler: OV2026.0..OV2026.2, basis: recorded, params: {imported: [Pad-12, TopK-11]}, source: *wheels}
+    - {compiler: UD2025.28..UD2026.20, basis: source, params: {imported: [Pad-12, TopK-11]}, source: *importer}
+
+- name: uneven_sequence_lengths
+  kind: check
+  device: npu
+  summary: The sequences in the batch of an LSTM or GRU differ in length.
+  remedy: Pad the sequences to one length and mask the result.
+  failure:
+    outcome: rejected
+    message: nGraph {op} node '{node}' has unsupported sequenceLengths input. It must contain all the same values
+  spans:
+    - {basis: source, source: *importer}
+
+- name: rnn_clip_or_activations
+  kind: check
+  device: npu
+  summary: An LSTM or GRU clips, or has activations other than the usual ones.
+  remedy: Write the cell out in plain operators, or drop the clip.
+  failure:
+    outcome: rejected
+    message: nGraph {op} node '{node}' has unsupported clip value '{clip}'
+    log: ['nGraph {op} node ''{node}'' has unsupported activations']
+  spans:
+    - {basis: source, source: *importer}
+
+- name: scatter_nd_reduction
+  kind: check
+  device: npu
+  summary: A ScatterND combines its updates with the data.
+  remedy: Gather the old values, combine them, and scatter without a reduction.
+  params: {ops: [ScatterNDUpdate], attribute: reduction, accepted: [none]}
+  failure:
+    outcome: rejected
+    message: nGraph ScatterNDUpdate node '{node}' has unsupported reduction type '{value}'
+  spans:
+    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
+
+- name: bucketize_i64
+  kind: check
+  device: npu
+  summary: A Bucketize has an output type other than i32.
+  remedy: Set its output_type to i32.
+  params: {ops: [Bucketize], attribute: output_type, accepted: [i32]}
+  failure:
+    outcome: rejected
+    message: nGraph Bucketize output_type attribute '{value}' should have only SI32 type
+  spans:
+    - {basis: source, source: *importer}
+
+- name: resize_antialias
+  kind: check
+  device: npu
+  summary: A Resize asks for antialiasing.
+  remedy: Export with antialias=False, or resize outside the model.
+  params: {ops: [Interpolate], attribute: antialias, accepted: [false]}
+  failure: {outcome: rejected, pass: OneShotBufferizeVPU2VPUIP, message: Antialiasing is not supported.}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - compiler: UD2025.04..UD2026.20
+      basis: source
+      source: &kernels "openvinotoolkit/npu_compiler, the VPU operators"
+
+- name: deformable_convolution_without_mask
+  kind: check
+  device: npu
+  summary: A deformable convolution has no mask.
+  remedy: Give it a mask of ones.
+  failure: {outcome: crashes, message: The case without input mask is not supported}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2024.44..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
+
+- name: scalar_iteration
+  kind: check
+  device: npu
+  summary: A Scan or TensorIterator yields a scalar.
+  remedy: Give the state a shape of [1].
+  failure:
+    outcome: rejected
+    message: failed to legalize operation 'IE.TensorIterator' that was explicitly marked illegal
+  spans:
+    - {compiler: UD2024.24.., basis: recorded, source: *wheels}
+
+- name: four_bit_output
+  kind: check
+  device: npu
+  summary: An output of the model has 4 bits.
+  remedy: Convert the output to 8 bits.
+  params: {types: [i4, u4, nf4], sides: [output]}
+  failure: {outcome: rejected, pass: ForbidFourBitOutputs, message: Network has 4-bit output}
+  spans:
+    - {compiler: UD2026.20.., basis: source, source: &passes "openvinotoolkit/npu_compiler, the IE passes"}

@@ -1,0 +1,105 @@
+"""Rules about element types: those that a platform has, an operator takes, a kernel converts."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from xpusim.compiler.checks.reading import typed_places
+from xpusim.compiler.checks.subject import Finding, Findings, Subject
+from xpusim.compiler.dtypes import DType
+from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.operators import VIEWS
+
+# What the NPU computes in, inside a model. Inputs and outputs keep their declared types.
+_LOWERED = {
+    DType.F64: DType.F16,
+    DType.F32: DType.F16,
+    DType.BOOLEAN: DType.F16,
+    DType.I64: DType.I32,
+    DType.U64: DType.U32,
+}
+# These write real booleans; other logic is computed in f16.
+_BOOLEAN_KERNELS = frozenset(
+    {"Equal", "Greater", "IsFinite", "IsInf", "IsNaN", "Less", "LessEqual", "NotEqual"}
+)
+_CASTS = ("Convert", "ConvertLike")
+_COMPILER_NAMES = {
+    "Einsum": "MatMul",
+    "Relu": "ReLU",
+    "Softmax": "SoftMax",
+    "ScaledDotProductAttention": "SDPA",
+    "IsNaN": "NotEqual",
+    "LogicalAnd": "And",
+}
+
+
+def compiler_type(dtype: DType) -> str:
+    """A type as the compiler's messages spell it."""
+    if dtype is DType.BOOLEAN:
+        return "i8"
+    return {"i": "si", "u": "ui"}[dtype[0]] + dtype[1:] if dtype.is_integer else str(dtype)
+
+
+def _tensor_type(tensor: Tensor) -> str:
+    dims = "".join(f"{'?' if dim < 0 else dim}x" for dim in tensor.shape)
+    return f"tensor<{dims}{compiler_type(tensor.dtype)}>"
+
+
+def type_anywhere(subject: Subject, types: Collection[str]) -> Findings:
+    places = subject.analysis(typed_places)
+    for dtype in sorted(places.keys() & types):
+        detail = f"it has a tensor of {dtype}"
+        yield from (Finding(place, detail, type=dtype) for place in places[dtype])
+
+
+def _by_operand_type(subject: Subject) -> dict[tuple[str, str], list[tuple[Node, int]]]:
+    groups: dict[tuple[str, str], list[tuple[Node, int]]] = {}
+    for node in subject.all:
+        operand = int(node.op == "Select")
+        if node.inputs:
+            groups.setdefault((node.op, node.inputs[operand].dtype), []).append((node, operand))
+    return groups
+
+
+def operand_type(subject: Subject, refused: Sequence[Mapping[str, str]]) -> Findings:
+    """Each entry of `refused` has `ops` and `types`: lists of names with spaces between."""
+    groups = subject.analysis(_by_operand_type)
+    for entry in refused:
+        ops, types = entry["ops"].split(), entry["types"].split()
+        for (op, dtype), places in groups.items():
+            if dtype in types and op in ops:
+                yield from (_refused_operand(*place) for place in places)
+
+
+def _refused_operand(node: Node, operand: int) -> Finding:
+    tensor = node.inputs[operand]
+    name = _COMPILER_NAMES.get(node.op, node.op)
+    detail = f"it works on {tensor.dtype}"
+    return Finding(node, detail, name=name, operand=operand, tensor=_tensor_type(tensor))
+
+
+def _lowered(dtype: DType) -> DType:
+    return _LOWERED.get(dtype, dtype)
+
+
+def _conversions(subject: Subject) -> list[tuple[Node, DType, DType]]:
+    """What each run of Converts reads and writes once it is fused and precision is lowered."""
+    found = []
+    for node in subject.nodes(_CASTS):
+        is_last = subject.is_output(node.output)
+        if not is_last and all(r.op in _CASTS for r in subject.readers(node.output)):
+            continue
+        origin = node.inputs[0]
+        while (earlier := subject.producer(origin)) and earlier.op in _CASTS:
+            origin = earlier.inputs[0]
+        maker = subject.producer_op(origin, through=VIEWS)
+        is_declared = (maker is None and not subject.producer(origin)) or maker in _BOOLEAN_KERNELS
+        source = origin.dtype if is_declared else _lowered(origin.dtype)
+        found.append((node, source, node.output.dtype if is_last else _lowered(node.output.dtype)))
+    return found
+
+
+def conversion_without_kernel(subject: Subject, missing: Mapping[str, str]) -> Findings:
+    """`missing` maps a type to those, with spaces between, to which nothing converts it."""
+    for node, source, result in subject.analysis(_conversions):
+        if result in missing.get(source, "").split():
+            detail = f"it converts {source} to {result}"
+            yield Finding(node, detail, source=compiler_type(source), result=compiler_type(result))

@@ -1,0 +1,57 @@
+"""Rules about a model's inputs and outputs, met before the compiler looks inside."""
+
+from collections.abc import Collection, Iterator
+
+from xpusim.compiler.checks.subject import Finding, Findings, Subject
+from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.operators import STATEFUL
+from xpusim.compiler.options import CompileOptions
+from xpusim.driver_versions.targets import Target
+
+_HIGHEST_NAMED_LAYOUT = 5  # NCDHW; above it the plugin sends the layout name BLOCKED.
+
+
+def _ports(subject: Subject) -> Iterator[tuple[str, int, str, Tensor]]:
+    source = subject.model.source
+    for side, ports in (("input", source.inputs), ("output", source.outputs)):
+        for index, port in enumerate(ports):
+            yield side, index, port.name, port.tensor
+
+
+def whole_model(subject: Subject) -> Findings:
+    yield Finding(None)
+
+
+def port_without_rank(subject: Subject) -> Findings:
+    for side, _, name, tensor in _ports(subject):
+        if not tensor.has_rank:
+            place: Node | str = subject.sent.producer(tensor) or name
+            yield Finding(place, f"the {side} {name} has no rank")
+
+
+def port_type(
+    subject: Subject, types: Collection[str], sides: Collection[str] = ("input", "output")
+) -> Findings:
+    for side, _, name, tensor in _ports(subject):
+        if tensor.dtype in types and side in sides:
+            yield Finding(name, f"this {side} is {tensor.dtype}", type=tensor.dtype)
+
+
+def port_rank(subject: Subject) -> Findings:
+    for side, index, name, tensor in _ports(subject):
+        if tensor.rank > _HIGHEST_NAMED_LAYOUT:
+            yield Finding(name, f"this {side} is {tensor.shape_text}", index=index)
+
+
+def batch_mode(target: Target, options: CompileOptions) -> str:
+    return (options.get("NPU_BATCH_MODE") or "AUTO").upper()
+
+
+def batch_not_splittable(subject: Subject, mode: str) -> Findings:
+    if mode != "PLUGIN":
+        return
+    batches = {tensor.shape[:1] for *_, tensor in _ports(subject)}
+    if len(batches) > 1 or () in batches:
+        yield Finding(None, "its inputs and outputs differ on axis 0")
+    elif states := subject.sent.nodes(STATEFUL):
+        yield Finding(states[0], "it has states")

@@ -1,0 +1,49 @@
+"""Rules about operands that a compiler needs as constants."""
+
+from collections.abc import Mapping, Sequence
+
+from xpusim.compiler.checks.dynamism import dynamism
+from xpusim.compiler.checks.subject import Finding, Findings, Subject
+from xpusim.compiler.graph import Node, Tensor
+
+
+def is_runtime(subject: Subject, tensor: Tensor) -> bool:
+    """Whether the values come from data. Those computed from shapes fall to the dynamic rules."""
+    return not tensor.is_constant and tensor not in subject.analysis(dynamism, False).from_shapes
+
+
+def _runtime_finding(node: Node, index: int) -> Finding:
+    return Finding(node, f"its operand {node.inputs[index].name} is known only at run time")
+
+
+def runtime_operand(subject: Subject, operands: Mapping[str, Sequence[int]]) -> Findings:
+    """`operands` gives, by operator, the positions that must be constant."""
+    for node in subject.nodes(operands):
+        for index in operands[node.op]:
+            if index < len(node.inputs) and is_runtime(subject, node.inputs[index]):
+                yield _runtime_finding(node, index)
+                break
+
+
+def runtime_resize(subject: Subject, by: str, except_modes: Sequence[str] = ()) -> Findings:
+    for node in subject.nodes("Interpolate"):
+        mode = node.attrs.get("shape_calculation_mode", "sizes")
+        index = 2 if node.opset == 4 and mode == "scales" else 1
+        is_excepted = node.attrs.get("mode") in except_modes and node.inputs[0].rank == 4
+        if mode == by and not is_excepted and is_runtime(subject, node.inputs[index]):
+            yield _runtime_finding(node, index)
+
+
+def runtime_volume_weights(subject: Subject, ops: Sequence[str]) -> Findings:
+    for node in subject.nodes(ops):
+        if node.inputs[0].rank == 5 and not node.inputs[1].is_constant:
+            yield _runtime_finding(node, 1)
+
+
+def runtime_pad_value(subject: Subject) -> Findings:
+    """Only the path that crops, or pads booleans, needs the value at compile time."""
+    for node in subject.nodes("Pad"):
+        crops = any(pad < 0 for pads in node.inputs[1:3] for pad in pads.integers() or ())
+        is_special = crops or node.output.dtype == "boolean"
+        if is_special and len(node.inputs) > 3 and is_runtime(subject, node.inputs[3]):
+            yield _runtime_finding(node, 3)

@@ -1,0 +1,95 @@
+"""Rules about slices with steps other than 1."""
+
+from typing import NamedTuple
+
+from xpusim.compiler.checks.ranks import NPU_RANK
+from xpusim.compiler.checks.subject import Finding, Findings, Subject
+from xpusim.compiler.graph import DYNAMIC, Node
+
+_REVERSIBLE_TYPES = ("f16", "f32", "i8", "u8", "boolean")
+
+
+class Cut(NamedTuple):
+    axis: int
+    begin: int
+    end: int
+    step: int
+
+
+def _cuts_of(node: Node) -> list[Cut] | None:
+    """A slice's constant bounds, axis by axis."""
+    data = node.inputs[0]
+    operands = [values for tensor in node.inputs[1:] if (values := tensor.integers()) is not None]
+    if len(operands) != len(node.inputs) - 1 or not data.rank:
+        return None
+    begins, ends = operands[:2]
+    steps = operands[2] if len(operands) > 2 else [1] * len(begins)
+    axes = operands[3] if len(operands) > 3 else range(min(len(begins), data.rank))
+    return [
+        Cut(axis % data.rank, *bounds)
+        for axis, *bounds in zip(axes, begins, ends, steps, strict=False)
+    ]
+
+
+def _stepped(subject: Subject) -> list[tuple[Node, list[Cut]]]:
+    slices = ((node, _cuts_of(node)) for node in subject.nodes(("Slice", "StridedSlice")))
+    return [(node, cuts) for node, cuts in slices if cuts and any(c.step != 1 for c in cuts)]
+
+
+def _reversed_axis(node: Node, cuts: list[Cut]) -> int | None:
+    """The compiler takes a slice for a ReverseSequence if one axis runs back from -1 to the start.
+
+    It looks neither at the size of the step nor at the other axes.
+    """
+    backward = [cut for cut in cuts if cut.step < 0]
+    if len(backward) != 1:
+        return None
+    cut, shape = backward[0], node.inputs[0].shape
+    first_long_axis = next((axis for axis, dim in enumerate(shape) if dim > 1), None)
+    is_whole = cut.begin == -1 and abs(cut.end) > shape[cut.axis]
+    return cut.axis if is_whole and cut.axis != first_long_axis else None
+
+
+def _reversals(subject: Subject) -> list[tuple[Node, int]]:
+    axes = ((node, _reversed_axis(node, cuts)) for node, cuts in subject.analysis(_stepped))
+    return [(node, axis) for node, axis in axes if axis is not None]
+
+
+def reversal_with_batch(subject: Subject) -> Findings:
+    for node, axis in subject.analysis(_reversals):
+        data = node.inputs[0]
+        if data.shape[0] != 1:
+            size = -(2**63) if data.shape[0] == DYNAMIC else data.shape[0]
+            yield Finding(node, f"it reverses axis {axis} of {data.shape_text}", size=size)
+        elif data.rank == 1:
+            yield Finding(node, "it reverses a vector of one element", wording=0)
+
+
+def reversal_type(subject: Subject) -> Findings:
+    nodes = [node for node, _ in subject.analysis(_reversals)] + subject.nodes("ReverseSequence")
+    for node in nodes:
+        if node.output.dtype not in _REVERSIBLE_TYPES:
+            yield Finding(node, f"it reverses {node.output.dtype}")
+
+
+def reversal_that_also_cuts(subject: Subject) -> Findings:
+    for node, axis in subject.analysis(_reversals):
+        if node.inputs[0].shape != node.output.shape:
+            yield Finding(node, f"it reverses axis {axis} and drops elements too")
+
+
+def several_reversed_axes(subject: Subject) -> Findings:
+    for node, cuts in subject.analysis(_stepped):
+        steps = [cut.step for cut in cuts]
+        if steps.count(-1) > 1 and set(steps) <= {1, -1}:
+            yield Finding(node, f"it reverses {steps.count(-1)} axes")
+
+
+def stepped_above_rank4(subject: Subject) -> Findings:
+    reversals = {node for node, _ in subject.analysis(_reversals)}
+    for node, cuts in subject.analysis(_stepped):
+        data = node.inputs[0]
+        has_leading_size = any(dim != 1 for dim in data.shape[:-NPU_RANK])
+        skips = any(abs(cut.step) > 1 for cut in cuts)
+        if has_leading_size and skips and node.output.is_static and node not in reversals:
+            yield Finding(node, f"it steps through {data.shape_text}")

@@ -1,0 +1,88 @@
+# Defects, each for the pattern and the releases in which it was seen.
+
+- name: tangent_of_one_image
+  kind: check
+  device: npu
+  summary: A Tan works on rank 4 with a batch of 1.
+  remedy: Reshape to another rank around it, or divide Sin by Cos.
+  failure: {outcome: crashes, message: the compiler reads an invalid address}
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: &wheels "the compilers in OpenVINO's Windows wheels"}
+
+- name: batched_space_to_depth
+  kind: check
+  device: npu
+  summary: A SpaceToDepth reads an input with a batch above 1 and more than one row of blocks.
+  remedy: Use a batch of 1.
+  failure: {outcome: rejected, pass: ConvertVPUASM2NPUReg40XX, message: DMA pattern conversion check failure}
+  spans:
+    - {compiler: UD2026.44.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
+
+- name: matmul_of_two_inputs
+  kind: check
+  device: npu
+  summary: The first Meteor Lake driver fails on a MatMul of two inputs.
+  remedy: Upgrade to driver 31.0.100.2016.
+  failure: {outcome: rejected, message: Windows Error 0xe06d7363}
+  spans:
+    - {driver: 1477, basis: reported, source: https://github.com/intel/intel-npu-acceleration-library/issues/8}
+
+- name: depth_to_space_across_tiles
+  kind: check
+  device: npu
+  summary: A DepthToSpace in DCR mode has 400 channels or more, and rows that do not divide over the tiles.
+  remedy: Pad the height to a multiple of 4, or upgrade the driver.
+  params: {tiles: 4, least_channels: 400}
+  failure: {outcome: rejected, pass: TilingStrategyAssignment, message: Cannot get per cluster memory shapes}
+  spans:
+    - architectures: '4000'
+      driver: 3714
+      compiler_type: driver
+      basis: reported
+      source: https://github.com/openvinotoolkit/openvino/issues/29029
+    - compiler: UD2025.04
+      architectures: '4000'
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/issues/29029
+
+- name: concat_of_dequantised_convolutions
+  kind: check
+  device: npu
+  summary: An output joins, along the channels, dequantised convolutions whose channels are no multiple of 16.
+  remedy: Concatenate the quantised tensors, and dequantise once after the Concat.
+  failure: {outcome: wrong_results, stage: inference, message: the channels of the later branches come out as zero}
+  spans:
+    - architectures: '5010'
+      driver: [4621, 4841]
+      openvino: 2026.2..2026.3
+      basis: reported
+      source: https://github.com/openvinotoolkit/openvino/issues/37438
+    - compiler: [UD2026.08, UD2026.20..OV2026.3]
+      architectures: '5010'
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/issues/37438
+
+- name: aligned_bilinear_shrink
+  kind: check
+  device: npu
+  summary: A bilinear Resize with align_corners shrinks an image of one channel.
+  remedy: Use half_pixel coordinates, or go back to driver 32.0.100.3717.
+  failure:
+    outcome: wrong_results
+    stage: inference
+    message: the results are wrong, and differ from one compilation to the next
+  spans:
+    - architectures: '3720'
+      driver: 4724
+      compiler_type: driver
+      basis: reported
+      source: https://github.com/openvinotoolkit/openvino/issues/36852
+
+- name: integer_convolution_saturates
+  kind: check
+  device: npu
+  summary: An integer convolution is computed in f16, and sums so many products that it saturates.
+  remedy: Express it as a quantised convolution with scales (QDQ).
+  failure: {outcome: wrong_results, stage: inference, message: the results stop at 65504}
+  spans:
+    - {openvino: '2024.6', basis: reported, source: https://github.com/openvinotoolkit/openvino/issues/28193}

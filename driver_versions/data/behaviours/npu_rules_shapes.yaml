@@ -1,0 +1,263 @@
+# Ranks, slices and windows that the rewriting passes fail on.
+
+- name: tile_rank5_leading_dims
+  kind: check
+  device: npu
+  summary: A Tile or Broadcast above rank 4 has a size or a repeat other than 1 before its last four axes.
+  remedy: Export the upsample as a nearest Resize, or merge the axes that are not repeated.
+  failure:
+    outcome: rejected
+    pass: ConvertShapeTo4D
+    message: The dims from range [0, origRank - TARGET_TENSOR_DIM] are not equal to 1
+  spans:
+    - compiler: UD2024.24..UD2024.36
+      basis: source
+      source: &to_4d "openvinotoolkit/npu_compiler, convert_shape_to_4d.cpp"
+    - driver: [2408, 3053]
+      compiler_type: driver
+      basis: reported
+      source: &yolo "https://github.com/openvinotoolkit/openvino/issues/27733"
+
+- name: tile_rank5_after_squeeze
+  kind: check
+  device: npu
+  summary: A Tile or Broadcast is still above rank 4 once its axes of size 1 are dropped.
+  remedy: Export the upsample as a nearest Resize, or merge the axes that are not repeated.
+  failure:
+    outcome: rejected
+    pass: ConvertShapeTo4D
+    message: The dims from range [0, origRank - TARGET_TENSOR_DIM] are not equal to 1
+  spans:
+    - {compiler: UD2024.44..UD2025.18, basis: source, source: *to_4d}
+
+- name: strided_slice_rank5
+  kind: check
+  device: npu
+  summary: A Slice with a step above 1 works above rank 4, with a size other than 1 before its last four axes.
+  remedy: Merge neighbouring axes so that the operator works on rank 4, and reshape back after it.
+  failure:
+    outcome: rejected
+    pass: ConvertShapeTo4D
+    message: The dims from range [0, origRank - TARGET_TENSOR_DIM] are not equal to 1
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: &wheels "the compilers in OpenVINO's Windows wheels"}
+    - {compiler: ..UD2026.20, basis: source, source: *to_4d}
+
+- name: eltwise_broadcast_over_4_groups
+  kind: check
+  device: npu
+  summary: A broadcast above rank 4 alternates between repeated and full axes more than four times.
+  remedy: Expand the smaller operand along one of its axes first.
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: can't convert to 4D}
+  spans:
+    - {compiler: ..UD2025.12, basis: source, source: *to_4d}
+    - {compiler: OV2026.0..OV2026.1, basis: recorded, params: {may_drop_ones: true}, source: *wheels}
+    - {compiler: UD2025.18..UD2026.12, basis: source, params: {may_drop_ones: true}, source: *to_4d}
+
+- name: softmax_rank5
+  kind: check
+  device: npu
+  summary: A Softmax works above rank 4.
+  remedy: Merge neighbouring axes so that the operator works on rank 4, and reshape back after it.
+  params: {ops: [Softmax], most: 4}
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: failed to legalize operation 'IE.SoftMax'}
+  spans:
+    - {compiler: ..UD2024.24, basis: source, source: *to_4d}
+
+- name: interpolate_rank5
+  kind: check
+  device: npu
+  summary: A Resize works above rank 4, or in later compilers above rank 5.
+  remedy: Resize the depth and the plane in two steps of rank 4.
+  params: {ops: [Interpolate], most: 4}
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: Tensors with rank > 4 are not supported}
+  spans:
+    - {compiler: ..UD2025.18, basis: source, source: *to_4d}
+    - compiler: UD2025.24..
+      basis: recorded
+      source: *wheels
+      params: {most: 5}
+      failure: {outcome: rejected, pass: ConvertShapeTo4D, message: Interpolate 5D->4D conversion failed}
+
+- name: interpolate_rank5_batch_or_channel_axis
+  kind: check
+  device: npu
+  summary: A Resize of rank 5 scales axis 0 or 1.
+  remedy: Merge neighbouring axes so that the operator works on rank 4, and reshape back after it.
+  failure:
+    outcome: rejected
+    pass: ConvertShapeTo4D
+    message: 'Unsupported 5D case: Scaling on axes 0 or 1 is not supported.'
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.24..UD2026.20, basis: source, source: *to_4d}
+
+- name: mvn_rank6
+  kind: check
+  device: npu
+  summary: A normalisation works above rank 5.
+  remedy: Merge neighbouring axes so that the operator works on rank 4, and reshape back after it.
+  params: {ops: [MVN], most: 5}
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: 'Unimplemented {rank}D->4D convert'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: ..UD2026.20, basis: source, source: *to_4d}
+
+- name: mvn_rank5_alternating_axes
+  kind: check
+  device: npu
+  summary: A normalisation of rank 5 works along every second axis.
+  remedy: Transpose so that two of its axes are neighbours.
+  failure:
+    outcome: rejected
+    pass: ConvertShapeTo4D
+    message: 'MVN6 5D->4D failed : cannot find 2 adjacent dims of same type'
+  spans:
+    - {basis: source, source: *to_4d}
+
+- name: select_rank6
+  kind: check
+  device: npu
+  summary: A Where works above rank 5.
+  remedy: Merge neighbouring axes so that the operator works on rank 4, and reshape back after it.
+  params: {ops: [Select], most: 5}
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: 'Unimplemented {rank}D->4D convert'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.24..UD2026.20, basis: source, source: *to_4d}
+
+- name: select_rank5_broadcast
+  kind: check
+  device: npu
+  summary: A Where of rank 5 broadcasts an operand along one of its first two axes only.
+  remedy: Expand that operand to the full shape first.
+  failure: {outcome: crashes, message: 'Got non broadcastable dimensions pair : ''{first}'' and {second}'''}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.24..UD2026.20, basis: source, source: *to_4d}
+
+- name: nonzero_rank
+  kind: check
+  device: npu
+  summary: A NonZero works above rank 4, or in early compilers above rank 3.
+  remedy: Flatten the tensor first, and compute the coordinates from the flat indices.
+  params: {ops: [NonZero], most: 4}
+  failure: {outcome: rejected, message: 'NonZero kernel supports only up to {most}D'}
+  spans:
+    - compiler: UD2024.24..UD2025.04
+      basis: source
+      source: &kernels "openvinotoolkit/npu_compiler, the VPU operators"
+      params: {most: 3}
+    - {compiler: UD2025.12..UD2026.20, basis: source, source: *kernels}
+
+- name: log_softmax_negative_axis
+  kind: check
+  device: npu
+  summary: A LogSoftmax of rank 4 counts its axis from the end.
+  remedy: Write the axis as a positive number.
+  failure: {outcome: rejected, pass: AlignDimensionsForDPU, message: 'Got negative index {axis} for Dim'}
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+
+- name: reversing_slice_with_batch
+  kind: check
+  device: npu
+  summary: A Slice reverses a whole axis other than the first long one, while axis 0 is not 1.
+  remedy: Reverse with a Gather of constant indices.
+  failure:
+    outcome: crashes
+    message: Sequence lengths input size 1 is not equal to batch axis dimension of data input {size}
+    log: [First input tensor's size should not be less than 2D]
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2024.24..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
+    - {driver: 1.16.0, basis: reported, source: https://github.com/openvinotoolkit/openvino/issues/30683}
+
+- name: reversing_slice_that_cuts
+  kind: check
+  device: npu
+  summary: A Slice runs back over a whole axis and also skips elements or cuts another axis.
+  remedy: Reverse with a Gather of constant indices.
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2024.24.., basis: recorded, source: *wheels}
+
+- name: slice_reverse_multi_axis
+  kind: check
+  device: npu
+  summary: A Slice reverses more than one axis.
+  remedy: Use one Gather of constant indices for each axis.
+  failure: {outcome: rejected, pass: ResolveStridedSlice, message: Currently only support reverse on one axis}
+  spans:
+    - {compiler: UD2024.32..UD2025.24, basis: source, source: &passes "openvinotoolkit/npu_compiler, the IE passes"}
+
+- name: deconvolution_3d
+  kind: check
+  device: npu
+  summary: A transposed convolution has three spatial axes.
+  remedy: Upgrade the driver.
+  params: {ops: [ConvolutionBackpropData], most: 4}
+  failure: {outcome: rejected, pass: ConvertDeconv2DToConv2D, message: Only 2D deconvolution is supported}
+  spans:
+    - {compiler: ..PV2.2023, basis: source, source: *passes}
+
+- name: group_deconvolution_3d
+  kind: check
+  device: npu
+  summary: A transposed convolution in groups has three spatial axes.
+  remedy: Split it into one transposed convolution for each group.
+  params: {ops: [GroupConvolutionBackpropData], most: 5}
+  failure: {outcome: rejected, message: failed to legalize operation 'IE.GroupTransposedConvolution'}
+  spans:
+    - {compiler: UD2024.08.., basis: recorded, source: *wheels}
+
+- name: average_pool_excluded_pads
+  kind: check
+  device: npu
+  summary: An average pool leaves its pads out of the mean, and no window lies wholly inside the tensor.
+  remedy: Export with count_include_pad=1, and correct the borders with a constant factor.
+  failure:
+    outcome: rejected
+    pass: HandleExcludePadForAvgPool
+    message: Check 'cmp::le(kernel, dim.get_length())' failed
+  spans:
+    - {basis: recorded, source: *wheels}
+
+- name: sequence_pool_on_shave
+  kind: check
+  device: npu
+  summary: A 1D pool is dilated or gives indices.
+  remedy: Add an axis of size 1 and pool in 2D.
+  failure:
+    outcome: rejected
+    pass: ConvertPaddingsToFloorMode
+    message: Wrong kernel/strides/dilations/padsBegin/padsEnd
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+
+- name: single_plane_pool_on_shave
+  kind: check
+  device: npu
+  summary: A MaxPool of one image with one channel is dilated or gives indices.
+  remedy: Repeat the channel before the pool, and drop the copy after it.
+  failure: {outcome: rejected, pass: MultiClusterStrategyAssignment, message: Bad optional access}
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+
+- name: volume_pool_large_stride
+  kind: check
+  device: npu
+  summary: A 3D pool has a stride above 8.
+  remedy: Pool with a stride of 1, and take every nth result with a Slice.
+  failure: {outcome: rejected, pass: HandleLargeStrides, message: Check 'strides.size() == num_spatial' failed}
+  spans:
+    - {compiler: UD2024.08.., basis: recorded, source: *wheels}
+
+- name: volume_average_then_scale
+  kind: check
+  device: npu
+  summary: A 3D average pool is followed by a multiplication with a constant scalar.
+  remedy: Multiply before the pool.
+  failure: {outcome: rejected, message: failed to legalize operation 'IE.AvgPool'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}

@@ -1,0 +1,325 @@
+# Element types that operators refuse. `refused` lists operators, and the types refused for them.
+
+- name: float_only_operator
+  kind: check
+  device: npu
+  summary: An operator that takes only f16, f32 and f64 gets integers or bf16.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  params:
+    refused:
+      - {ops: Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos Cosh DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid HSwish HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax Mish PRelu RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh SoftPlus SoftSign Softmax Sqrt Swish Tan Tanh, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: &wheels "the compilers in OpenVINO's Windows wheels"}
+    - {compiler: ..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
+
+- name: integer_activation
+  kind: check
+  device: npu
+  summary: Abs, Sign, Relu or Floor gets a type that it does not take.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: UD2026.44..
+      basis: recorded
+      source: *wheels
+      params:
+        refused: [{ops: Abs Sign Relu, types: u8 u16 u32 u64 bf16}, {ops: Floor, types: u8 u16 u32 u64 i8 i16 bf16}]
+    - compiler: UD2026.08..OV2026.4
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Abs Sign Relu, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}
+          - {ops: Floor, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: OV2026.0
+      basis: recorded
+      source: *wheels
+      params: {refused: [{ops: Abs Sign Relu Floor, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}]}
+    - compiler: ..UD2025.48
+      basis: source
+      source: *ops
+      params: {refused: [{ops: Abs Sign Relu Floor, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}]}
+
+- name: arithmetic_operand_type
+  kind: check
+  device: npu
+  summary: Arithmetic on bf16, on narrow signed integers, or in early compilers on unsigned and 64-bit ones.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: UD2026.44..
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Add Divide Power, types: i8 i16 bf16}
+          - {ops: Subtract, types: i16 bf16}
+          - {ops: Multiply, types: bf16}
+          - {ops: Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: OV2026.0..OV2026.4
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Add Subtract Multiply Divide Power, types: i8 i16 bf16}
+          - {ops: Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: UD2024.24..UD2025.48
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Add Subtract Multiply Divide Power, types: i8 i16 bf16}
+          - {ops: Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: UD2024.08
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: ..PV2.2023
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 i64 bf16}
+
+- name: comparison_operand_type
+  kind: check
+  device: npu
+  summary: A comparison or NonZero gets unsigned or narrow integers, bf16, or in older compilers booleans.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: UD2026.20..
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero, types: u8 u16 u32 u64 i8 i16 bf16}
+          - {ops: GreaterEqual, types: boolean}
+    - compiler: OV2026.0..OV2026.1
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero, types: u8 u16 u32 u64 i8 i16 bf16}
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN, types: boolean}
+    - compiler: UD2024.08..UD2025.48
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero, types: u8 u16 u32 u64 i8 i16 bf16}
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN, types: boolean}
+    - compiler: ..PV2.2023
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero, types: u8 u16 u32 u64 i8 i16 bf16}
+          - {ops: Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN, types: boolean}
+          - {ops: NotEqual Greater GreaterEqual Less LessEqual, types: i64}
+
+- name: select_operand_type
+  kind: check
+  device: npu
+  summary: A Where chooses between values of a type that it does not take.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: UD2026.44..
+      basis: recorded
+      source: *wheels
+      params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 bf16}]}
+    - compiler: UD2026.12..OV2026.4
+      basis: recorded
+      source: *wheels
+      params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 bf16 boolean}]}
+    - compiler: OV2026.0..UD2026.08
+      basis: recorded
+      source: *wheels
+      params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 i16 bf16 boolean}]}
+    - compiler: UD2024.08..UD2025.48
+      basis: source
+      source: *ops
+      params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 i16 bf16 boolean}]}
+    - compiler: ..PV2.2023
+      basis: source
+      source: *ops
+      params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 i16 bf16 i64 boolean}]}
+
+- name: product_operand_type
+  kind: check
+  device: npu
+  summary: A MatMul or convolution gets bf16, or integers other than i32.
+  remedy: Cast the operands to f32, or express the integers as quantised weights.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: OV2026.0..
+      basis: recorded
+      source: *wheels
+      params: {refused: [{ops: MatMul Einsum Convolution GroupConvolution, types: u8 u16 u32 u64 i8 i16 i64 bf16}]}
+    - compiler: UD2024.32..UD2025.48
+      basis: source
+      source: *ops
+      params: {refused: [{ops: MatMul Einsum Convolution GroupConvolution, types: u8 u16 u32 u64 i8 i16 i64 bf16}]}
+    - compiler: UD2024.24
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: MatMul Einsum Convolution GroupConvolution, types: u8 u16 u32 u64 i8 i16 i64 bf16}
+          - {ops: Convolution GroupConvolution, types: i32}
+    - compiler: ..UD2024.08
+      basis: source
+      source: *ops
+      params:
+        refused: [{ops: MatMul Einsum Convolution GroupConvolution, types: u8 u16 u32 u64 i8 i16 i64 bf16 i32}]
+
+- name: image_operand_type
+  kind: check
+  device: npu
+  summary: A Resize or pool gets a type that it does not take.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: OV2026.0..
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Interpolate, types: i8 i16 i32 i64 u16 u32 u64 bf16}
+          - {ops: MaxPool AvgPool, types: i16 u16 u32 u64 bf16}
+    - compiler: UD2024.44..UD2025.48
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Interpolate, types: i8 i16 i32 i64 u16 u32 u64 bf16}
+          - {ops: MaxPool AvgPool, types: i16 u16 u32 u64 bf16}
+    - compiler: UD2024.24..UD2024.36
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Interpolate, types: i8 i16 i32 i64 u16 u32 u64 bf16}
+          - {ops: MaxPool AvgPool, types: i16 i64 u16 u32 u64 bf16}
+    - compiler: ..UD2024.08
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Interpolate, types: i8 i16 i32 i64 u16 u32 u64 bf16}
+          - {ops: MaxPool AvgPool, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}
+
+- name: f64_operand
+  kind: check
+  device: npu
+  summary: An operator computes on f64.
+  remedy: Export the model in f32.
+  failure:
+    outcome: rejected
+    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+  spans:
+    - compiler: ..UD2025.18
+      basis: source
+      source: *ops
+      params:
+        refused:
+          - {ops: Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos Cosh DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid HSwish HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax Mish PRelu RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh SoftPlus SoftSign Softmax Sqrt Swish Tan Tanh Abs Sign Relu Floor Negative SquaredDifference Select Interpolate Add Subtract Multiply Divide Power Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero MatMul Einsum Convolution GroupConvolution MaxPool AvgPool, types: f64}
+
+- name: depth_space_type
+  kind: check
+  device: npu
+  summary: DepthToSpace or SpaceToDepth gets a type other than f16, f32 and u8.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  params: {refused: [{ops: DepthToSpace SpaceToDepth, types: i8 i16 i32 i64 u16 u32 u64 bf16 f64 boolean}]}
+  failure:
+    outcome: crashes
+    message: DepthToSpace only support FP16, FP32, U8
+    log: ['SpaceToDepth only supports FP16, FP32, U8']
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: ..UD2026.20, basis: source, source: *ops}
+
+- name: reverse_type
+  kind: check
+  device: npu
+  summary: >-
+    A ReverseSequence, or a Slice that reverses a whole axis, gets a type other than f16, f32 and 8-bit
+    integers.
+  remedy: Reverse with a Gather of constant indices.
+  failure: {outcome: crashes, message: 'Reverse Sequence only support FP16, FP32, INT8 (I8/U8/SI8) data type'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2024.24..UD2026.20, basis: source, source: *ops}
+
+- name: resize_of_bytes
+  kind: check
+  device: npu
+  summary: A Resize works on u8.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  params: {refused: [{ops: Interpolate, types: u8}]}
+  failure:
+    outcome: rejected
+    pass: StopLocationVerifierPass
+    message: Found {count} duplicated names after full verification
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+
+- name: conversion_without_kernel
+  kind: check
+  device: npu
+  summary: No kernel converts between these two types, once precision is lowered and neighbouring casts are fused.
+  remedy: Keep inputs and outputs in f16, f32, i32, i64, i8 or u8, and cast outside the model.
+  params:
+    missing:
+      f32: i16 u64 u16 i4
+      f16: bf16 u64
+      f64: bf16 i16 i8 u64 u32 u16 u8 boolean
+      bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
+      i64: bf16 i16 u64 u16
+      i32: bf16 i16 u32 u16
+      i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
+      i8: f64 bf16 i16 u64 u16 boolean
+      u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
+      u32: f64 bf16 i16 u16
+      u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
+      u8: f64 bf16 i16 u64 u16
+      boolean: f64 bf16 i16 i8 u64 u16
+      i4: f32
+      u4: f32
+  failure:
+    outcome: rejected
+    pass: OneShotBufferizeVPU2VPUIP
+    message: 'Unsupported ConvertOp configuration: {source} -> {result}'
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+
+- name: implicit_conversion_without_kernel
+  kind: check
+  device: npu
+  summary: The compiler runs this operator in another type, and no kernel converts to it.
+  remedy: Cast the operand to f32 or i32 before the operator, and back after it.
+  params: {refused: [{ops: Select, types: i16}, {ops: TopK, types: bf16}]}
+  failure:
+    outcome: rejected
+    pass: OneShotBufferizeVPU2VPUIP
+    message: 'Unsupported ConvertOp configuration: {source} -> {result}'
+  spans:
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
