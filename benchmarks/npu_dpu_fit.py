@@ -73,7 +73,7 @@ def _sample(task: dict, variants: list[dict], facts: dict, reads_image: bool):
 
 def _scaled_window(cost: WindowCost, factor: float) -> WindowCost:
     names = ("write_cycles", "tap_cycles", "skip_cycles")
-    return replace(cost, **{name: round(getattr(cost, name) * factor, 4) for name in names})
+    return replace(cost, **{name: getattr(cost, name) * factor for name in names})
 
 
 class DpuFit:

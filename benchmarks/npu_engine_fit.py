@@ -53,7 +53,7 @@ def fit_geometric(formula, samples, start, most=np.inf):
     fit = least_squares(
         residuals, start, bounds=(0, most), loss="soft_l1", f_scale=0.1, x_scale=scale, ftol=1e-5
     )
-    return formula(*(float(f"{value:.4g}") if value > 1e-4 else 0.0 for value in fit.x))
+    return formula(*(value if value > 1e-4 else 0.0 for value in fit.x.tolist()))
 
 
 def _fit_kernels(rows, facts, measured, fallback):

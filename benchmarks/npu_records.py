@@ -27,6 +27,7 @@ def model_records(folder: Path, wheel: str = WHEEL) -> list[dict]:
         record
         for record in map(json.loads, lines)
         if record["wheel"] == wheel
+        and record["verdict"] == "ok"
         and record.get("estimated_latency_us")
         and "@" not in record["name"]
     ]

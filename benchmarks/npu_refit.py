@@ -30,8 +30,14 @@ _SYSTEM_SOURCES = """\
 """
 
 
+def _rounded(data):
+    if isinstance(data, dict):
+        return {key: _rounded(value) for key, value in data.items()}
+    return float(f"{data:.4g}") if isinstance(data, float) else data
+
+
 def _write(name: str, sources: str, data: dict) -> None:
-    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=200)
+    text = yaml.safe_dump(_rounded(data), sort_keys=False, default_flow_style=None, width=200)
     (DATA_FOLDER / name).write_text(_NOTE + sources + text)
 
 

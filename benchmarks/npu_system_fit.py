@@ -113,7 +113,7 @@ def _workload_ratios(shared: Path, spec: NpuSpec) -> dict[str, list[float]]:
 
 
 def _host(more_round_trip_ms: float, firmware_ms: float, step_us: float) -> HostCosts:
-    return HostCosts(round(_LEAST_ROUND_TRIP_MS + more_round_trip_ms, 4), firmware_ms, step_us)
+    return HostCosts(_LEAST_ROUND_TRIP_MS + more_round_trip_ms, firmware_ms, step_us)
 
 
 def _time_ms(

@@ -75,7 +75,7 @@ def _read_table(path: Path, text: str) -> Iterator[Measured]:
     count = 0
     for line, cells in rows:
         is_header = [_column_name(cell) for cell in cells] == header
-        if not any(cells) or cells[0].startswith("#") or is_header:
+        if not any(cells) or cells[0].startswith(("#", "```")) or is_header:
             continue
         place = f"{path}:{line}"
         if any(cells[len(header) :]):
@@ -124,6 +124,8 @@ def _model_beside(path: Path, name: str) -> str:
 
 def _milliseconds(place: str, text: str) -> float:
     digits = text.lower().removesuffix("ms").strip()
+    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+", digits):
+        digits = digits.replace(",", "")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
         raise InputError(
             f"{place}: {text} may be {digits.replace(',', '.')} or {digits.replace(',', '')} ms; "

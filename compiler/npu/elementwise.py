@@ -27,15 +27,23 @@ _SERIAL = frozenset(
 _SEVERAL_AXES = -2
 
 
+def map_convert(emitter: Emitter, layer: Layer) -> None:
+    """Free where the device holds both types alike, and from bytes, which a DPU can read."""
+    data, result = layer.main.inputs[0], layer.outputs[0]
+    value, order, _ = emitter.held(data)
+    bits, is_float = emitter.bits(result), result.dtype.is_float
+    is_alike = value.bits == bits and (data.dtype.is_float == is_float or bits <= 8)
+    if not (is_alike or (is_float and data.dtype.is_integer and value.bits <= 8)):
+        value = emitter.flat(Kind.KERNEL, [value], count(result), bits, "Convert")
+    emitter.hold(result, value, order)
+
+
 def map_elementwise(emitter: Emitter, layer: Layer) -> None:
     node, result = layer.main, layer.outputs[0]
     data = max((tensor for tensor in node.inputs if not tensor.is_constant), key=count)
     held = emitter.held(data)
     order = held.order if data.rank == result.rank else plain(result.rank)
     elements, bits = count(result), emitter.bits(result)
-    if node.op == "Convert" and held.value.bits == bits and _same_kind(data, result):
-        emitter.hold(result, held.value, held.order)
-        return
 
     output = None
     if result.dtype.is_float and data.dtype.is_float:
@@ -83,10 +91,6 @@ def _divisor_axis(layer: Layer) -> int | None:
         return None
     axis = channel_axis(divisor, layer.main.output.rank)
     return _SEVERAL_AXES if axis is None else axis
-
-
-def _same_kind(data: Tensor, result: Tensor) -> bool:
-    return data.dtype.is_float == result.dtype.is_float or data.dtype.bits <= 8
 
 
 def _is_static_quantisation(layer: Layer) -> bool:

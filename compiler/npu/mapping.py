@@ -56,6 +56,8 @@ _RULES: Mapping[str, Rule] = {
     ),
     "Assign": _map_state,
     "Concat": movements.map_concat,
+    "Convert": elementwise.map_convert,
+    "ConvertLike": elementwise.map_convert,
     "Interpolate": windows.map_resize,
     "MatMul": products.map_matmul,
     "Pad": movements.map_pad,
@@ -110,6 +112,8 @@ def _narrow_tensors(layers: LayerGraph) -> set[Tensor]:
             reads_integers = not narrow.isdisjoint(layer.outputs)
         elif op in CONVOLUTIONS or op in ("MatMul", "Add"):
             reads_integers = all(tensor in quantised for tensor in inputs[:2])
+        elif op == "Convert":
+            reads_integers = layer.outputs[0].dtype.bits <= 8 or layer.outputs[0] in narrow
         else:
             reads_integers = op in ("AvgPool", "ReduceMean")
         if reads_integers:

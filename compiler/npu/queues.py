@@ -27,9 +27,10 @@ class Queues:
         self._next_port = 0
         self.earliest_load = -1.0  # The rank before which no further load may go.
 
-    def fetch_task_lists(self, with_shaves: bool) -> None:
+    def fetch_task_lists(self, kinds: set[Kind]) -> None:
         """Before anything starts, one port fetches the first tasks of each engine in turn."""
-        lists = self._first_port if with_shaves else self._first_shave
+        lists = self._first_shave if min(kinds) <= LAST_DPU_KIND else 0
+        lists += self._first_port - self._first_shave if Kind.KERNEL in kinds else 0
         duration_us = lists * self._tiler.spec.dma.ddr_cmx.latency_us
         self._step(NO_LAYER, self._first_port, duration_us, 0, (), self._tiler.ports, rank=-1.0)
 

@@ -89,7 +89,7 @@ class _Scheduler:
         queues, values, stages = self._queues, self._values, self._stages
         if self._tiler.spec.fetches_descriptors and stages:
             kinds = {operation.work.kind for stage in stages for operation in stage.operations}
-            queues.fetch_task_lists(with_shaves=Kind.KERNEL in kinds)
+            queues.fetch_task_lists(kinds)
         starts: list[int] = []
         for number, stage in enumerate(stages):
             if stage.plan is None:

@@ -238,7 +238,7 @@ def map_reduction(emitter: Emitter, layer: Layer) -> bool:
     kept = [axis for axis in memory if axis not in reduced]
     bits, outputs = emitter.bits(result), count(result)
     inner = memory[-1] if memory else 0
-    if inner in reduced and node.op in ("ReduceSum", "ReduceMean") and size == shape[inner]:
+    if inner in reduced and node.op == "ReduceSum" and size == shape[inner]:
         window = Window.of_positions(outputs)
         value = convolve(emitter, emitter.take(data), FLOAT_BITS, window, size, 1, bits)
     else:

@@ -137,6 +137,11 @@ def test_a_bad_table_names_the_cause(tmp_path, content, message):
         read_measurements([written(tmp_path, "times.csv", content)])
 
 
+def test_a_thousands_comma_is_no_decimal_comma_beside_a_point(tmp_path):
+    table = written(tmp_path, "times.csv", 'model,latency_ms\nm.onnx,"1,250.5"\n')
+    assert read_measurements([table])[0].latency_ms == 1250.5
+
+
 def test_benchmark_apps_output_gives_the_median_the_model_and_its_shape(tmp_path):
     command = '$ benchmark_app -m "my model.xml" -d NPU -shape x[1,3,64,64] -hint latency'
     (row,) = read_measurements([log(tmp_path, command)])

@@ -39,6 +39,13 @@ def test_a_rectifier_fuses_everywhere_and_a_sigmoid_only_with_lookup_tables():
     assert built(convolutions(16, 32, "Sigmoid"), "ptl-npu").engines == ["DPU", "DPU"]
 
 
+def test_conversions_between_types_that_the_device_holds_alike_are_free():
+    text = """(uint8[8,64] x) => (float16[8,64] y) { a = Cast<to=10>(x) b = Mul(a, gain)
+        y = LayerNormalization(b, gain, gain) }"""
+    graph = read(text, gain=random_floats(64).astype(np.float16)).graph
+    assert {work.kernel for work in works(compiled(graph))} == {"", "MVN"}
+
+
 def test_channels_are_padded_to_sixteen():
     assert {w.channels for w in works(compiled(convolutions(16, 17))) if w.taps == 9} == {32}
 

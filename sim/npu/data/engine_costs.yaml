@@ -9,28 +9,28 @@
     permute: {setup_cycles: 499.6, write_cycles: 1.283, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
     convolution: {setup_cycles: 208.5, steady_stall: 0.006393, window_stall: 0.0, activation_stall: 0.6865, weight_stall: 0.3221, write_cycles: 1.148, border_saving: 0.1924, image_tap_cycles: 0.3221, image_depth: 5.78}
-    depthwise: {setup_cycles: 0.0, write_cycles: 0.8622, workload_cycles: 152.4, tap_cycles: 0.2553, skip_cycles: 0.0675}
+    depthwise: {setup_cycles: 0.0, write_cycles: 0.7336, workload_cycles: 152.4, tap_cycles: 0.2172, skip_cycles: 0.05742}
     elementwise: {setup_cycles: 122.2, write_cycles: 0.3809, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 499.6, write_cycles: 1.283, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   kernels:
     Abs: {setup_cycles: 0.4687, element_cycles: 2.0}
-    Acos: {setup_cycles: 5107, element_cycles: 407.987}
-    Acosh: {setup_cycles: 4814, element_cycles: 297.842}
-    Asin: {setup_cycles: 7573, element_cycles: 469.521}
+    Acos: {setup_cycles: 5107, element_cycles: 408.0}
+    Acosh: {setup_cycles: 4814, element_cycles: 297.8}
+    Asin: {setup_cycles: 7573, element_cycles: 469.5}
     Asinh: {setup_cycles: 7359, element_cycles: 539.7}
-    Atan: {setup_cycles: 2567, element_cycles: 237.912}
-    Atanh: {setup_cycles: 2337, element_cycles: 200.435}
-    Ceiling: {setup_cycles: 5002, element_cycles: 13.157}
+    Atan: {setup_cycles: 2567, element_cycles: 237.9}
+    Atanh: {setup_cycles: 2337, element_cycles: 200.4}
+    Ceiling: {setup_cycles: 5002, element_cycles: 13.16}
     Convert: {setup_cycles: 3338, element_cycles: 0.46}
-    Cos: {setup_cycles: 2476, element_cycles: 58.645}
+    Cos: {setup_cycles: 2476, element_cycles: 58.65}
     Cosh: {setup_cycles: 3199, element_cycles: 2.338}
     CumSum: {setup_cycles: 4376, element_cycles: 9.356}
     Divide: {setup_cycles: 11590.0, element_cycles: 166.7}
     Elu: {setup_cycles: 5066.0, element_cycles: 4.535}
     Erf: {setup_cycles: 27430.0, element_cycles: 28.99}
     Exp: {setup_cycles: 3831.0, element_cycles: 2.695}
-    Floor: {setup_cycles: 2645, element_cycles: 13.367}
-    Gelu: {setup_cycles: 4999, element_cycles: 4.171}
+    Floor: {setup_cycles: 2645, element_cycles: 13.37}
+    Gelu: {setup_cycles: 0.4687, element_cycles: 2.0}
     HSigmoid: {setup_cycles: 3890, element_cycles: 1.672}
     HSwish: {setup_cycles: 4802, element_cycles: 1.884}
     HardSigmoid: {setup_cycles: 4955.0, element_cycles: 3.656}
@@ -44,14 +44,14 @@
     Round: {setup_cycles: 3674, element_cycles: 6.975}
     Selu: {setup_cycles: 3365, element_cycles: 3.049}
     Sigmoid: {setup_cycles: 4714.0, element_cycles: 0.4239}
-    Sign: {setup_cycles: 5859, element_cycles: 58.475}
+    Sign: {setup_cycles: 5859, element_cycles: 58.48}
     Sin: {setup_cycles: 5191.0, element_cycles: 117.6}
     Sinh: {setup_cycles: 3178, element_cycles: 2.338}
     SoftPlus: {setup_cycles: 0.4687, element_cycles: 2.0}
     Softmax: {setup_cycles: 10040.0, element_cycles: 2.392}
     Sqrt: {setup_cycles: 3914.0, element_cycles: 2.695}
     Swish: {setup_cycles: 0.4687, element_cycles: 2.0}
-    Tan: {setup_cycles: 2944, element_cycles: 291.081}
+    Tan: {setup_cycles: 2944, element_cycles: 291.1}
     Tanh: {setup_cycles: 4431.0, element_cycles: 2.695}
     default: {setup_cycles: 0.2083, element_cycles: 2.0}
   dma:
@@ -66,28 +66,28 @@
     permute: {setup_cycles: 424.0, write_cycles: 1.339, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
     convolution: {setup_cycles: 173.8, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.824, weight_stall: 0.3213, write_cycles: 1.208, border_saving: 0.2372, image_tap_cycles: 0.3172, image_depth: 6.538}
-    depthwise: {setup_cycles: 7.94, write_cycles: 0.84, workload_cycles: 134.9, tap_cycles: 0.2337, skip_cycles: 0.095}
+    depthwise: {setup_cycles: 7.94, write_cycles: 0.7173, workload_cycles: 134.9, tap_cycles: 0.1996, skip_cycles: 0.08116}
     elementwise: {setup_cycles: 125.5, write_cycles: 0.4572, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 424.0, write_cycles: 1.339, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   kernels:
     Abs: {setup_cycles: 0.1442, element_cycles: 2.0}
-    Acos: {setup_cycles: 6708, element_cycles: 305.309}
-    Acosh: {setup_cycles: 5659, element_cycles: 227.881}
-    Asin: {setup_cycles: 4651, element_cycles: 345.241}
-    Asinh: {setup_cycles: 4867, element_cycles: 394.581}
-    Atan: {setup_cycles: 4728, element_cycles: 228.016}
-    Atanh: {setup_cycles: 6494, element_cycles: 161.399}
+    Acos: {setup_cycles: 6708, element_cycles: 305.3}
+    Acosh: {setup_cycles: 5659, element_cycles: 227.9}
+    Asin: {setup_cycles: 4651, element_cycles: 345.2}
+    Asinh: {setup_cycles: 4867, element_cycles: 394.6}
+    Atan: {setup_cycles: 4728, element_cycles: 228.0}
+    Atanh: {setup_cycles: 6494, element_cycles: 161.4}
     Ceiling: {setup_cycles: 5367, element_cycles: 2.411}
     Convert: {setup_cycles: 3805, element_cycles: 0.137}
-    Cos: {setup_cycles: 8891, element_cycles: 238.233}
+    Cos: {setup_cycles: 8891, element_cycles: 238.2}
     Cosh: {setup_cycles: 5201, element_cycles: 0.63}
-    CumSum: {setup_cycles: 7921, element_cycles: 42.096}
+    CumSum: {setup_cycles: 7921, element_cycles: 42.1}
     Divide: {setup_cycles: 11590.0, element_cycles: 166.7}
     Elu: {setup_cycles: 5066.0, element_cycles: 4.535}
     Erf: {setup_cycles: 27430.0, element_cycles: 28.99}
     Exp: {setup_cycles: 3830.0, element_cycles: 2.695}
     Floor: {setup_cycles: 5337, element_cycles: 2.357}
-    Gelu: {setup_cycles: 4999, element_cycles: 4.171}
+    Gelu: {setup_cycles: 0.1442, element_cycles: 2.0}
     HSigmoid: {setup_cycles: 5570, element_cycles: 0.229}
     HSwish: {setup_cycles: 5171, element_cycles: 0.398}
     HardSigmoid: {setup_cycles: 4954.0, element_cycles: 3.656}
@@ -101,14 +101,14 @@
     Round: {setup_cycles: 4041, element_cycles: 2.96}
     Selu: {setup_cycles: 5162, element_cycles: 0.726}
     Sigmoid: {setup_cycles: 4715.0, element_cycles: 0.4239}
-    Sign: {setup_cycles: 17322, element_cycles: 78.967}
+    Sign: {setup_cycles: 17322, element_cycles: 78.97}
     Sin: {setup_cycles: 5191.0, element_cycles: 117.6}
     Sinh: {setup_cycles: 5203, element_cycles: 0.63}
     SoftPlus: {setup_cycles: 0.1442, element_cycles: 2.0}
     Softmax: {setup_cycles: 10040.0, element_cycles: 2.392}
     Sqrt: {setup_cycles: 3914.0, element_cycles: 2.695}
     Swish: {setup_cycles: 0.1442, element_cycles: 2.0}
-    Tan: {setup_cycles: 4347, element_cycles: 231.326}
+    Tan: {setup_cycles: 4347, element_cycles: 231.3}
     Tanh: {setup_cycles: 4432.0, element_cycles: 2.695}
     default: {setup_cycles: 0.2014, element_cycles: 2.0}
   dma:
@@ -123,22 +123,22 @@
     permute: {setup_cycles: 0.0, write_cycles: 1.842, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   dpu_int8:
     convolution: {setup_cycles: 149.0, steady_stall: 0.0, window_stall: 0.0, activation_stall: 0.7864, weight_stall: 0.4908, write_cycles: 0.546, border_saving: 0.7581, image_tap_cycles: 0.2366, image_depth: 16.27}
-    depthwise: {setup_cycles: 73.98, write_cycles: 0.3077, workload_cycles: 109.4, tap_cycles: 0.1153, skip_cycles: 0.1618}
+    depthwise: {setup_cycles: 73.98, write_cycles: 0.3024, workload_cycles: 109.4, tap_cycles: 0.1133, skip_cycles: 0.159}
     elementwise: {setup_cycles: 183.3, write_cycles: 0.5334, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
     permute: {setup_cycles: 0.0, write_cycles: 1.842, workload_cycles: 0.0, tap_cycles: 0.0, skip_cycles: 0.0}
   kernels:
     Abs: {setup_cycles: 998.4, element_cycles: 0.2232}
-    Acos: {setup_cycles: 6708, element_cycles: 305.309}
-    Acosh: {setup_cycles: 5659, element_cycles: 227.881}
-    Asin: {setup_cycles: 4651, element_cycles: 345.241}
-    Asinh: {setup_cycles: 4867, element_cycles: 394.581}
-    Atan: {setup_cycles: 4728, element_cycles: 228.016}
-    Atanh: {setup_cycles: 6494, element_cycles: 161.399}
+    Acos: {setup_cycles: 6708, element_cycles: 305.3}
+    Acosh: {setup_cycles: 5659, element_cycles: 227.9}
+    Asin: {setup_cycles: 4651, element_cycles: 345.2}
+    Asinh: {setup_cycles: 4867, element_cycles: 394.6}
+    Atan: {setup_cycles: 4728, element_cycles: 228.0}
+    Atanh: {setup_cycles: 6494, element_cycles: 161.4}
     Ceiling: {setup_cycles: 5367, element_cycles: 2.411}
     Convert: {setup_cycles: 3805, element_cycles: 0.137}
-    Cos: {setup_cycles: 8891, element_cycles: 238.233}
+    Cos: {setup_cycles: 8891, element_cycles: 238.2}
     Cosh: {setup_cycles: 5201, element_cycles: 0.63}
-    CumSum: {setup_cycles: 7921, element_cycles: 42.096}
+    CumSum: {setup_cycles: 7921, element_cycles: 42.1}
     Divide: {setup_cycles: 1968.0, element_cycles: 10.55}
     Elu: {setup_cycles: 998.2, element_cycles: 3.571}
     Erf: {setup_cycles: 997.4, element_cycles: 0.2232}
@@ -158,14 +158,14 @@
     Round: {setup_cycles: 4041, element_cycles: 2.96}
     Selu: {setup_cycles: 5162, element_cycles: 0.726}
     Sigmoid: {setup_cycles: 998.4, element_cycles: 0.2232}
-    Sign: {setup_cycles: 17322, element_cycles: 78.967}
+    Sign: {setup_cycles: 17322, element_cycles: 78.97}
     Sin: {setup_cycles: 5191.0, element_cycles: 117.6}
     Sinh: {setup_cycles: 5203, element_cycles: 0.63}
     SoftPlus: {setup_cycles: 998.6, element_cycles: 3.571}
     Softmax: {setup_cycles: 10040.0, element_cycles: 2.392}
     Sqrt: {setup_cycles: 1135.0, element_cycles: 4.059}
     Swish: {setup_cycles: 753.2, element_cycles: 0.1685}
-    Tan: {setup_cycles: 4347, element_cycles: 231.326}
+    Tan: {setup_cycles: 4347, element_cycles: 231.3}
     Tanh: {setup_cycles: 997.8, element_cycles: 0.2232}
     default: {setup_cycles: 0.0, element_cycles: 2.0}
   dma:

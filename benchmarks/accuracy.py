@@ -1,0 +1,40 @@
+"""Write docs/accuracy.md and its plots.
+
+python -m benchmarks.accuracy --shared ../shared [--more FOLDER]
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks import gpu_accuracy, npu_accuracy
+
+PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
+
+_HEAD = """# Accuracy
+
+How far predictions lie from Intel's real compiler and from published measurements. This page and
+its plots are written by the command below. It needs the `benchmarks` extra and the recorded data,
+which is not part of the repository; it needs no NPU or GPU.
+
+```console
+python -m benchmarks.accuracy --shared ../shared --more FOLDER
+```"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--shared", type=Path, required=True)
+    parser.add_argument(
+        "--more", type=Path, help="further NPU records, from benchmarks.npu_more_models"
+    )
+    arguments = parser.parse_args()
+    sections = (
+        _HEAD,
+        npu_accuracy.section(arguments.shared, arguments.more),
+        gpu_accuracy.section(arguments.shared),
+    )
+    PAGE.write_text("\n\n".join(section.strip() for section in sections) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
