@@ -29,8 +29,7 @@ def _decompose(node: Node) -> list[Node] | None:
     new.add("MatMul", 1, (scaled, key), scores, transpose_a=False, transpose_b=True)
     mask = _causal_mask(shape[-2:]) if node.attrs["causal"] else next(iter(optional), None)
     if mask is not None and mask.dtype is DType.BOOLEAN:
-        lowest = constant(np.array(np.finfo(np.float16).min), dtype)
-        operands = (mask, scores, lowest)
+        operands = (mask, scores, constant(np.array(-np.inf), dtype))
         scores = new.add("Select", 1, operands, _broadcast(new, scores, mask), **_NUMPY)
     elif mask is not None and (mask.value is None or mask.value.any()):
         scores = new.add("Add", 1, (scores, mask), _broadcast(new, scores, mask), **_NUMPY)

@@ -25,7 +25,7 @@ _PLAIN_FP32 = {
 _MOST_SHARED_KERNELS = 512
 # A kernel keeps buffers of several times its results' size. For large layers that would add up
 # to all the activations of a model.
-_MOST_KEPT_BYTES = 2**21
+_MOST_KEPT_BYTES = 2**20
 
 Compute = Callable[[Sequence[Array]], list[Array]]
 

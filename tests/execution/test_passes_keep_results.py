@@ -7,6 +7,7 @@ import onnxruntime
 import pytest
 
 from tests.execution.random_graphs import random_model
+from tests.graphs import read
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.compiler.layers import LayerGraph, Precision
@@ -100,3 +101,12 @@ def test_a_lowering_keeps_the_results(examples, platform):
         each.check(replace(layers, precision=Precision()))
         if each.seed % 3 == 0:
             each.check(layers, tolerance=0.01)
+
+
+def test_decomposed_attention_gives_no_weight_to_a_row_that_is_all_masked():
+    text = """(float[1,1,2,4] q, bool[2,2] mask) => (float[1,1,2,4] y) {
+        y = Attention(q, q, q, mask) }"""
+    graph = decompose_attention(read(text, opset=23).graph)
+    inputs = sample_inputs(graph) | {"mask": [[False, False], [False, True]]}
+    rows = Executor(unfused(graph)).run(inputs)["y"][0, 0]
+    assert rows.tolist() == [[0] * 4, inputs["q"][0, 0, 1].tolist()]

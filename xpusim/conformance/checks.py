@@ -245,7 +245,7 @@ class Examination:
         return first_mismatch(actual, data_set.outputs, tolerance, self._subject.precision)
 
     def _cause_of(self, data_set: DataSet) -> Cause:
-        """Take away the device's rounding, then all of xpusim, and see when the fault goes."""
+        """Take away the runtime, the rounding, then all of xpusim, and see when the fault goes."""
 
         def is_right(compute: Callable[[], Mapping[str, Array]]) -> bool:
             try:
@@ -259,7 +259,8 @@ class Examination:
             results = run_unmodified(with_weights(self._model.reopen()), inputs)
             return {port.name: values for port, values in zip(graph.outputs, results, strict=True)}
 
-        rounds = self._layers.precision != unfused(self._model.graph).precision
-        if rounds and is_right(lambda: reference_of(self._layers).run(data_set.inputs)):
+        if is_right(lambda: Executor(self._layers).run(data_set.inputs)):
+            return "xpusim"
+        if is_right(lambda: reference_of(self._layers).run(data_set.inputs)):
             return "precision"
         return "xpusim" if not self._subject.data_sets or is_right(unmodified) else "openvino"
