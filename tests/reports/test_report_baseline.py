@@ -50,3 +50,15 @@ def test_a_baseline_from_another_system_matches_and_an_unrelated_one_is_refused(
     assert against_baseline(matrix_of({"models/a.onnx": "+x"}), path).known_failures == 1
     with pytest.raises(InputError, match="shares no model"):
         against_baseline(matrix_of({"b.onnx": "+"}), path)
+
+
+def test_the_command_passes_a_known_failure_and_fails_a_new_one(cli, tmp_path):
+    words = ("matrix", "zoo:yolov4_tiny:size=32", "--platform", "mtl-npu", "--no-timing")
+    for name, drivers in [("known.json", "2381..2408"), ("sound.json", "2381")]:
+        cli(*words, "--driver", drivers, "-o", tmp_path / name)
+    words += ("--driver", "2381..2408")
+    assert cli(*words, "--check").status == 1
+    assert cli(*words, "--baseline", tmp_path / "known.json").status == 0
+    result = cli(*words, "--baseline", tmp_path / "sound.json")
+    assert result.status == 1
+    assert "rejected, was compiles: /Expand" in result.err

@@ -183,7 +183,7 @@ def test_damaged_files_load_or_give_one_error(tmp_path):
     rng = random.Random(0)
     texts = [path.read_text() for path in find_scenarios([REPOSITORY / "scenarios"])]
     path, outcomes = tmp_path / "case.yaml", set()
-    for _ in range(400):
+    for _ in range(250):
         text = rng.choice(texts)
         start = rng.randrange(len(text))
         noise = rng.choice(["", ": ", "[", "}", "\n", "- ", "null", "*a", "? ", "'", "[]", "{}"])

@@ -15,8 +15,11 @@ from xpusim.zoo.catalog import build
 
 UPSAMPLE = """\
 model:
-  inputs: {x: f32 1x16x4x1x4x1}
-  operators: {op: Expand, name: upsample, inputs: [x, [1, 16, 4, 2, 4, 2]]}
+  inputs: {x: f32 1x16x4x4}
+  operators:
+    - {op: Reshape, name: wide, inputs: [x, [1, 16, 4, 1, 4, 1]]}
+    - {op: Expand, name: upsample, inputs: [wide, [1, 16, 4, 2, 4, 2]]}
+    - {op: Reshape, inputs: [upsample, [1, 16, 8, 8]]}
 targets: {platform: mtl-npu, driver: [2381, 2408], openvino: 2024.5}
 expect:
   - {driver: 2381, verdict: compiles, latency_ms: < 50}
@@ -52,7 +55,7 @@ def actual(check):
 def test_each_expectation_is_printed_with_its_actual_value(cli, write):
     result = cli("run", write("a.yaml", UPSAMPLE))
     assert result.status == 0
-    assert "ok   line 6 [driver 2381] verdict: expected compiles, got compiles" in result.out
+    assert "ok   line 9 [driver 2381] verdict: expected compiles, got compiles" in result.out
     assert "diagnostic node: expected upsample, got upsample" in result.out
     assert result.out.endswith("1 of 1 scenarios passed; 5 of 5 expectations met.\n")
 
@@ -60,7 +63,7 @@ def test_each_expectation_is_printed_with_its_actual_value(cli, write):
 def test_a_miss_exits_1_and_names_the_cell_and_the_reason(cli, write):
     result = cli("run", write("a.yaml", UPSAMPLE.replace("driver: 2381, ", "")))
     assert result.status == 1
-    assert "MISS line 6 verdict: expected compiles, got compiles, rejected (2 cells)" in result.out
+    assert "MISS line 9 verdict: expected compiles, got compiles, rejected (2 cells)" in result.out
     assert "driver 32.0.100.2408, OpenVINO 2024.5: nothing (rejected: upsample" in result.out
 
 
