@@ -8,6 +8,7 @@ telemetry package: `pip install --no-deps openvino==2024.5.0 "numpy<2.2" packagi
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,7 @@ from xpusim.zoo.catalog import build
 PROGRAM = Path(__file__).parents[1] / "tests" / "runtime" / "openvino_program.py"
 STRESS_CASES = ("threads", "busy_exit")
 STRESS_RUNS = 20
+INFERENCES = 5000
 PATIENCE_S = 120
 
 _BENCHMARK_APP = """
@@ -60,14 +62,31 @@ def output_of(npu: EmulatedNpu, *command: object) -> str | None:
         return None
 
 
+def used_cpu_s(npu: EmulatedNpu) -> float:
+    """By the programs that have ended and the server. Unlike wall time, it ignores load."""
+    server_ticks = (
+        Path(f"/proc/{npu.server_pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    )
+    times = os.times()
+    server_s = sum(map(int, server_ticks)) / os.sysconf("SC_CLK_TCK")
+    return times.children_user + times.children_system + server_s
+
+
 def openvino_rows(python: str, model: Path) -> Iterator[Row]:
     with xpusim.emulated_npu("mtl-npu") as npu:
-        found = json.loads(output_of(npu, python, PROGRAM, "version", "inference_ms=2000") or "")
+        cpu_s, found = [], {}
+        for count in (1, 1, 1 + INFERENCES):  # The first run warms the server up.
+            start_s = used_cpu_s(npu)
+            output = output_of(npu, python, PROGRAM, "version", f"inference_ms={count}")
+            cpu_s.append(used_cpu_s(npu) - start_s)
+            found = json.loads(output or "")
         client, times_ms = f"OpenVINO {found['version']}", found["inference_ms"]
         yield (
             f"{client}: a trivial inference",
             f"{figure(times_ms['NPU'])} ms, {figure(times_ms['NPU'] / times_ms['CPU'])}x its CPU's",
         )
+        cpu_ms = 1000 * (cpu_s[2] - cpu_s[1]) / INFERENCES
+        yield f"{client}: its processor time, server included", f"{figure(cpu_ms)} ms"
         for case in STRESS_CASES:
             outputs = (output_of(npu, python, PROGRAM, case) for _ in range(STRESS_RUNS))
             passes = sum(json.loads(output or "{}").get(case) is True for output in outputs)

@@ -107,14 +107,20 @@ class Graph(Runnable):
         super().__init__(
             context, "graph", compilation.model, executable.layers, compilation.arguments
         )
-        context.reserve(executable.device_memory_bytes, compilation.model.name)
+        # An NPU's schedule and memory are fixed at the upper bounds. Other devices work on what
+        # they get, and allocate a dynamic tensor when its size is known.
+        is_npu = context.driver.target.platform.device == "npu"
+        self.allocates_on_demand = not is_npu and not executable.layers.graph.is_static
+        self._reserved_bytes = executable.device_memory_bytes
+        if self.allocates_on_demand:
+            self._reserved_bytes = min(self._reserved_bytes, executable.blob_bytes)
+        context.reserve(self._reserved_bytes, compilation.model.name)
         self.compilation = compilation
         self.loaded_from_cache = from_cache  # The driver's own.
         self.is_initialised = False
         self._cost = Cost.of(executable)
         self._first_extra_ms = executable.first_inference_extra_ms
-        # An NPU's schedule is fixed at the upper bounds; other devices work on what they get.
-        self._follows_shapes = context.driver.target.platform.device != "npu" and not all(
+        self._follows_shapes = not is_npu and not all(
             port.tensor.is_static for port in compilation.model.source.inputs
         )
         self._costs: dict[tuple[tuple[str, str], ...], Cost] = {}
@@ -169,7 +175,7 @@ class Graph(Runnable):
 
     def _release(self) -> None:
         super()._release()
-        self.context.unreserve(self.executable.device_memory_bytes)
+        self.context.unreserve(self._reserved_bytes)
 
 
 def _bounds_of_inputs(

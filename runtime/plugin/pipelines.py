@@ -20,7 +20,8 @@ class _Lane:
         self.slots: list[ze.TensorSlot] = []
         graph, context = model.graph, model.context
         for index, argument in enumerate(graph.arguments):
-            self.slots.append(context.alloc_tensor(argument.size_bytes))
+            is_known = argument.tensor.is_static or not graph.allocates_on_demand
+            self.slots.append(context.alloc_tensor(argument.size_bytes if is_known else 0))
             graph.set_argument_value(index, self.slots[index])
         self.query = None
         if model.settings.get("PERF_COUNT") == "YES":

@@ -220,6 +220,12 @@ def test_each_request_has_its_own_states(platform, accumulator):
     assert first.infer()[0][0, 0] == 1
 
 
+@pytest.mark.parametrize("platform", ["template", "cpu"])
+def test_huge_upper_bounds_take_no_memory_until_they_are_used(platform):
+    model = doubler("N,M", shapes={"x": "1..1000000,1..1000000"})
+    np.testing.assert_array_equal(Core(platform).compile_model(model)(RAMP)["y"], 2 * RAMP)
+
+
 def test_a_dynamic_model_takes_longer_on_a_larger_input():
     request = Core("cpu").compile_model(doubler("N,1024")).create_infer_request()
     latencies = []
