@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(printable(f"Wrote {result.output}, with {left}."), file=sys.stderr)
     if result.kept_small_constants:
         print(
-            "Its constants of under 256 elements are yours: the failure needs them.",
+            "Its small constants are still yours: the failure needs them.",
             file=sys.stderr,
         )
     return 0

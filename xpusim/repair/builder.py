@@ -24,11 +24,14 @@ _OPSETS = {
     "GatherElements": 6,
     "Interpolate": 4,
     "LogicalXor": 2,
+    "ReduceL1": 4,
+    "ReduceL2": 4,
     "Round": 5,
     "Slice": 8,
+    "SoftPlus": 4,
     "Softmax": 8,
 }
-_MOST_NODES = 20_000
+_MOST_NODES = 5000
 NPU_RANK = 4
 # A rewrite that needs a larger table or intermediate tensor is no help to anyone.
 MOST_ELEMENTS = 2**24

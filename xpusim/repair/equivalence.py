@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+import psutil
 
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.graph import Graph, Node, Port, Shape, Tensor
-from xpusim.compiler.operators import BINARY, RECURRENT, VIEWS
+from xpusim.compiler.layers import Precision
 from xpusim.driver_versions.errors import XpusimError
 from xpusim.repair.builder import Edit, Permission
 from xpusim.runtime.execution.distance import Distance, distance, worst
@@ -20,28 +21,31 @@ _TOLERANCE = 1e-3
 _TOLERANCE_IF_VALUES_MAY_CHANGE = 5e-2
 # What an unbounded dimension is tried with, until the original model runs.
 _TRIAL_SIZES = (32, 224, 3, 1)
-_CARRY_INDICES = VIEWS | {"Convert", "Transpose"}
+_SIGNED = frozenset({"Abs", "Clamp", "Divide", "FloorMod", "Mod", "Relu", "Sign"})
+_HOST_BYTES_PER_WEIGHT = 8  # In fp32, and once more while a kernel packs it.
 
 Inputs = Mapping[str, Array]
 
 
 class CannotCompareError(XpusimError):
-    """The original does not run on any input that was tried."""
+    """The original is too large to run, or runs on no input that was tried."""
 
 
 def tolerance(needs: frozenset[Permission]) -> float:
     return _TOLERANCE_IF_VALUES_MAY_CHANGE if Permission.VALUES in needs else _TOLERANCE
 
 
-def compare(original: Graph, changed: Graph, seed: int, given: Inputs) -> Distance:
-    """Ports pair up by name and outputs by order, whatever their types and shapes have become."""
+def compare(
+    original: Graph, changed: Graph, seed: int, given: Inputs, precision: Precision | None = None
+) -> Distance:
+    """Inputs pair up by name and outputs by order. `precision` is that of the changed graph."""
     inputs, expected = _run_original(original, seed, given)
     fed = {
         port.name: _adapted(inputs[port.name], port.tensor).astype(port.tensor.dtype.numpy)
         for port in changed.inputs
     }
     try:
-        actual = _run(changed, fed)
+        actual = _run(changed, fed, precision)
     except XpusimError:
         return Distance(0.0, math.inf, math.inf)
     return worst(
@@ -55,9 +59,9 @@ def _adapted(values: Array, tensor: Tensor) -> Array:
     return values.reshape(tensor.shape) if is_reshaped else values
 
 
-def _run(graph: Graph, inputs: Inputs) -> list[Array]:
+def _run(graph: Graph, inputs: Inputs, precision: Precision | None = None) -> list[Array]:
     states: dict[str, Array] = {}
-    outputs = Executor(unfused(graph)).run(inputs, states)
+    outputs = Executor(unfused(graph, precision)).run(inputs, states)
     return [
         *(outputs[port.name] for port in graph.outputs),
         *(states[key] for key in sorted(states)),
@@ -65,6 +69,9 @@ def _run(graph: Graph, inputs: Inputs) -> list[Array]:
 
 
 def _run_original(graph: Graph, seed: int, given: Inputs) -> tuple[Inputs, list[Array]]:
+    weights = sum(tensor.elements for tensor in graph.weights())
+    if weights * _HOST_BYTES_PER_WEIGHT > psutil.virtual_memory().available:
+        raise CannotCompareError(f"its {weights:,} weights need more memory than is free")
     problem = None
     for shapes in _trial_shapes(graph, given):
         try:
@@ -97,51 +104,14 @@ def _trial_shape(tensor: Tensor, size: int) -> Shape:
 
 
 def _seeded_inputs(graph: Graph, seed: int, shapes: Mapping[str, Shape]) -> dict[str, Array]:
-    """Integers are of either sign where they are data, and in range where they are indices."""
+    """Signed integers get either sign where they are plain data, as division depends on that."""
     inputs, random = sample_inputs(graph, seed, shapes), np.random.default_rng(seed)
     for port in graph.inputs:
-        values = inputs[port.name]
-        if not port.tensor.dtype.is_integer:
-            continue
-        uses = list(_uses(graph, port.tensor))
-        if limits := [limit for use in uses if (limit := _index_limits(*use))]:
-            least, most = max(low for low, _ in limits), min(high for _, high in limits)
-            inputs[port.name] = random.integers(
-                least, max(most, least) + 1, values.shape, values.dtype
-            )
-        elif values.dtype.kind == "i" and values.ndim > 1 and all(_is_data(*use) for use in uses):
-            inputs[port.name] = values * random.choice(
-                np.array([-1, 1], values.dtype), values.shape
-            )
+        values, readers = inputs[port.name], graph.consumers.get(port.tensor, ())
+        is_data = all(node.op in _SIGNED and node.inputs[0] is port.tensor for node in readers)
+        if values.dtype.kind == "i" and values.ndim > 1 and is_data:
+            inputs[port.name] = values * random.choice([-1, 1], values.shape).astype(values.dtype)
     return inputs
-
-
-def _uses(graph: Graph, tensor: Tensor) -> Iterator[tuple[Node, int]]:
-    for node in graph.consumers.get(tensor, ()):
-        place = node.inputs.index(tensor)
-        if node.op in _CARRY_INDICES and place == 0:
-            yield from _uses(graph, node.output)
-        else:
-            yield node, place
-
-
-def _is_data(node: Node, place: int) -> bool:
-    return not place and (node.op in BINARY or len(node.inputs) == 1)
-
-
-def _index_limits(node: Node, place: int) -> tuple[int, int] | None:
-    data = node.inputs[0]
-    if not data.is_static:
-        return None
-    if node.op.startswith("Scatter") and place == 1:
-        if node.op == "ScatterNDUpdate":
-            return 0, min(data.shape[: node.inputs[1].shape[-1]], default=1) - 1
-        return 0, data.shape[(node.inputs[3].integers() or [0])[0]] - 1
-    if node.op == "ReverseSequence" and place == 1:
-        return 1, data.shape[node.attrs["seq_axis"]]
-    if node.op in RECURRENT and place == len(node.inputs) - 4:
-        return 1, data.shape[1]
-    return (0, data.rank - 1) if node.op == "CumSum" and place == 1 else None
 
 
 class EditComparer:
@@ -178,7 +148,8 @@ class EditComparer:
         if not exits or not all(port.tensor in names for port in new.inputs):
             return None
         try:
-            return compare(old, new, self._seed, {})
+            # What may round must also bear the rounding of the NPU, whose floats end at 65504.
+            return compare(old, new, self._seed, {}, Precision(DType.F16) if edit.needs else None)
         except CannotCompareError:
             return None
 

@@ -1,5 +1,6 @@
 """`fix`: an equivalent model that works on the chosen targets."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,11 +28,7 @@ from xpusim.repair.results import Change, Difference, Fix
 from xpusim.repair.search import Search, State, Step
 from xpusim.results import Matrix
 from xpusim.runtime.execution.distance import worst
-from xpusim.sweep import Axis
-from xpusim.sweep import _texts as axis_texts
-
-# The host holds weights in fp32, so this many take 4 GB. Beyond it only the changes are run.
-_MOST_WEIGHTS_TO_RUN = 10**9
+from xpusim.sweep import Axis, axis_texts
 
 
 def fix(
@@ -101,7 +98,10 @@ def fix(
         model=original.name,
         output=str(output) if written else None,
         fixed=not state.blockers and not doubt,
-        changes=(*_requested(original, shaped, pinned), *map(_change, state.steps)),
+        changes=(
+            *_requested(original, shaped, pinned),
+            *(_change(step, original) for step in state.steps),
+        ),
         difference=difference,
         before=before,
         after=after,
@@ -142,12 +142,12 @@ def _requested(original: Draft, shaped: Draft, pinned: Mapping[Port, Array]) -> 
         yield Change(summary=f"the input became the constant{shown}", node=port.name, alters=alters)
 
 
-def _change(step: Step) -> Change:
+def _change(step: Step, original: Draft) -> Change:
     return Change(
         summary=step.summary,
         rule=step.rule,
         node=step.site,
-        op=step.op,
+        op=original.model.user_ops.get(step.site or "", step.op),
         alters=tuple(sorted(step.needs)),
     )
 
@@ -159,13 +159,12 @@ def _verified(
     if state.draft is original:
         return None, None
     parts = [step.difference for step in state.steps]
-    whole, obstacle = None, "it has too many weights"
-    if sum(tensor.elements for tensor in original.graph.weights()) <= _MOST_WEIGHTS_TO_RUN:
-        try:
-            arrays = {port.name: values for port, values in given.items()}
-            whole = compare(original.graph, state.draft.graph, seed, arrays)
-        except CannotCompareError as error:
-            obstacle = str(error)
+    whole, obstacle = None, ""
+    try:
+        arrays = {port.name: values for port, values in given.items()}
+        whole = compare(original.graph, state.draft.graph, seed, arrays)
+    except CannotCompareError as error:
+        obstacle = str(error)
     if whole is None and None in parts:
         return (
             None,
@@ -196,11 +195,11 @@ def _advice(start: Draft, state: State, search: Search, unrestricted: Search) ->
         return
     graph = state.draft.model.graph
     if dynamic := [port for port in graph.inputs if not port.tensor.is_static]:
-        words = " ".join(f"--shape {port.name}={port.tensor.shape_text[1:-1]}" for port in dynamic)
+        words = _options("--shape", {port.name: port.tensor.shape_text[1:-1] for port in dynamic})
         yield f"Give each input a fixed shape, with sizes in place of what varies: {words}"
     guilty = {site for blocker in state.blockers for site in blocker.nodes}
     if ports := worth_pinning(state.draft.graph, guilty):
-        words = " ".join(f"--pin {port.name}=VALUES" for port in ports)
+        words = _options("--pin", {port.name: "VALUES" for port in ports})
         yield f"If these inputs never change, make them constants: {words}"
     if search.wanted_permission:
         freer = unrestricted.run(start)
@@ -209,3 +208,7 @@ def _advice(start: Draft, state: State, search: Search, unrestricted: Search) ->
             outcome = "fewer blockers remain" if freer.blockers else "it can be fixed"
             what = "; ".join(dict.fromkeys(step.summary for step in freer.steps if step.needs))
             yield f"With {' '.join(f'--allow {need}' for need in needs)}, {outcome}: {what}."
+
+
+def _options(option: str, values: Mapping[str, str]) -> str:
+    return shlex.join(word for name, text in values.items() for word in (option, f"{name}={text}"))

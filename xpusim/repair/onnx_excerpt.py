@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import onnx
-from onnx import helper
+from onnx import helper, inliner
 
 from xpusim.compiler.frontend.onnx_file import DTYPES, graphs_in
 from xpusim.compiler.frontend.onnx_reader import user_node_names
@@ -57,16 +57,17 @@ def onnx_excerpt(
             small.initializer.append(without_data(plain[name], tensor))
         else:
             small.initializer.append(tensor_proto(plain[name], tensor.value, tensor.dtype))
-    inner = (name for name in names_in(small) if name and name not in {*plain, *plain.values()})
-    plain |= {name: f"tensor_{index}" for index, name in enumerate(dict.fromkeys(inner))}
     for node in small.node:
         rename(node, plain)
-    _anonymise(small)
     model = helper.make_model(
-        small, ir_version=max(proto.ir_version, 4), opset_imports=proto.opset_import
+        small,
+        ir_version=max(proto.ir_version, 4),
+        opset_imports=proto.opset_import,
+        functions=proto.functions,
     )
-    called = {node.domain for body in graphs_in(small) for node in body.node}
-    model.functions.extend(f for f in proto.functions if f.domain in called)
+    if model.functions:  # They are named after the user's classes.
+        model = inliner.inline_local_functions(model)
+    _anonymise(model, set(plain.values()))
     return model, bounds
 
 
@@ -95,8 +96,18 @@ def _nodes_and_operands(
     return nodes, list(dict.fromkeys(operands))
 
 
-def _anonymise(main_graph: onnx.GraphProto) -> None:
-    graphs = list(graphs_in(main_graph))
+def _anonymise(model: onnx.ModelProto, plain: set[str]) -> None:
+    inner = dict.fromkeys(name for name in names_in(model.graph) if name and name not in plain)
+    numbered = {name: f"tensor_{index}" for index, name in enumerate(inner)}
+    for node in model.graph.node:
+        rename(node, numbered)
+    graphs = list(graphs_in(model.graph))
+    domains = {"", "ai.onnx", *(node.domain for graph in graphs for node in graph.node)}
+    used = [
+        helper.make_opsetid(s.domain, s.version) for s in model.opset_import if s.domain in domains
+    ]
+    del model.opset_import[:], model.functions[:], model.graph.value_info[:]
+    model.opset_import.extend(used)
     for index, node in enumerate(node for graph in graphs for node in graph.node):
         node.name = f"{node.op_type}_{index}"
         for attribute in node.attribute:

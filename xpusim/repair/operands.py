@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.graph import Graph, Node, Port, Tensor
-from xpusim.compiler.operators import ELEMENTWISE
+from xpusim.compiler.operators import ELEMENTWISE, REDUCTIONS, VIEWS
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.runtime.execution.ports import checked_array, describe
 from xpusim.tensor_files import SUFFIXES, match_ports, read_tensors
@@ -17,6 +17,9 @@ from xpusim.tensor_files import SUFFIXES, match_ports, read_tensors
 Value = ArrayLike | Path
 
 _MOST_OPERAND_ELEMENTS = 16  # The pads of rank 8.
+_SIZED_BY_OPERANDS = (
+    REDUCTIONS | VIEWS | {"Broadcast", "Interpolate", "Pad", "Slice", "Tile", "TopK"}
+)
 
 
 def value_files(values: Mapping[str, Value]) -> list[Path]:
@@ -88,4 +91,5 @@ def worth_pinning(graph: Graph, guilty: Collection[str]) -> list[Port]:
 
 
 def _makes_dynamic(node: Node) -> bool:
-    return bool(node.inputs) and node.inputs[0].is_static and not node.output.is_static
+    is_sized = node.op in _SIZED_BY_OPERANDS or any(t.is_static for t in node.inputs[:1])
+    return is_sized and node.op not in ELEMENTWISE and not node.output.is_static

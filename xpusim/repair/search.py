@@ -7,6 +7,7 @@ the values, is barred, and the search goes back to the round before it.
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from xpusim.compiler.checks.assess import Checker
@@ -16,10 +17,10 @@ from xpusim.compiler.graph import Node
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 from xpusim.repair.builder import Builder, Edit, Permission, Rewrite, UnfitError
-from xpusim.repair.cures import CURES
+from xpusim.repair.cures import CURES, OF_ANY_PART
 from xpusim.repair.draft import Draft
-from xpusim.repair.equivalence import EditComparer, tolerance
-from xpusim.repair.overhauls import Overhaul
+from xpusim.repair.equivalence import CannotCompareError, EditComparer, compare, tolerance
+from xpusim.repair.overhauls import Overhaul, Proposal
 from xpusim.runtime.execution.distance import Distance
 
 _MOST_REWRITES_OF_A_NODE = 4
@@ -52,6 +53,15 @@ class State:
     made_by: Mapping[str, Step] = field(default_factory=dict)
 
 
+@dataclass
+class _Attempt:
+    """What one search through the rewrites has learnt, by the key of each step."""
+
+    exact: bool
+    barred: set[Hashable] = field(default_factory=set)
+    differences: dict[Hashable, Distance | None] = field(default_factory=dict)
+
+
 class Search:
     def __init__(
         self,
@@ -64,14 +74,21 @@ class Search:
         self._options = options
         self._allowed = allowed
         self._seed = seed
+        self._inexact_may_help = False
         self.wanted_permission = False  # Whether a change was passed over for lack of one.
 
     def run(self, draft: Draft) -> State:
-        """The best that can be done. Whole models change only where no local rewrite helps."""
+        """Exact rewrites come first, then changes to the whole model, then inexact rewrites."""
         base = State(draft, self._blockers(draft))
-        best, tried = self._rewritten(base), set[str]()
+        best, tried = self._rewritten(base, exact=True), set[str]()
         while found := next(self._overhauled(base, best, tried), None):
             base, best = found
+        if (
+            best.blockers
+            and self._inexact_may_help
+            and self._permits(frozenset({Permission.VALUES}))
+        ):
+            return self._rewritten(base, exact=False)
         return best
 
     def _blockers(self, draft: Draft) -> list[Diagnostic]:
@@ -95,33 +112,42 @@ class Search:
                 if proposal.summary in tried or not self._permits(proposal.needs):
                     continue
                 tried.add(proposal.summary)
-                step = Step(rule, proposal.summary, proposal.needs)
-                try:
-                    draft = proposal.apply(base.draft)
-                    changed = State(draft, self._blockers(draft), (*base.steps, step))
-                except (UnfitError, UnreadableModelError):
-                    continue
-                result = self._rewritten(changed)
-                if sum(blocker.rule == rule for blocker in result.blockers) < count:
-                    yield changed, result
+                if changed := self._with_proposal(base, rule, proposal):
+                    result = self._rewritten(changed, exact=True)
+                    if sum(blocker.rule == rule for blocker in result.blockers) < count:
+                        yield changed, result
 
-    def _rewritten(self, base: State) -> State:
-        history, barred = [base], set[Hashable]()
+    def _with_proposal(self, base: State, rule: str, proposal: Proposal) -> State | None:
+        step = Step(rule, proposal.summary, proposal.needs)
+        try:
+            draft = proposal.apply(base.draft)
+            with suppress(CannotCompareError):
+                step = replace(
+                    step, difference=compare(base.draft.graph, draft.graph, self._seed, {})
+                )
+            return (
+                None
+                if _is_wrong(step)
+                else State(draft, self._blockers(draft), (*base.steps, step))
+            )
+        except (UnfitError, UnreadableModelError):
+            return None
+
+    def _rewritten(self, base: State, *, exact: bool) -> State:
+        history, attempt = [base], _Attempt(exact)
         for _ in range(_MOST_ROUNDS):
             state = history[-1]
-            if proposals := self._proposals(state, barred):
-                following, failed = self._applied(state, proposals)
-                barred.update(step.key for step in failed)
+            if proposals := self._proposals(state, attempt):
+                following, failed = self._applied(state, proposals, attempt)
                 history += [following] if following else []
-            elif failed := list(_dead_ends(state)):
-                barred.update(step.key for step in failed)
-                while any(step.key in barred for step in history[-1].steps):
-                    history.pop()
-            else:
+            elif not (failed := list(_dead_ends(state))):
                 return state
+            attempt.barred.update(step.key for step in failed)
+            while any(step.key in attempt.barred for step in history[-1].steps):
+                history.pop()
         return next(state for state in reversed(history) if not any(_dead_ends(state)))
 
-    def _proposals(self, state: State, barred: set[Hashable]) -> list[tuple[Step, Edit]]:
+    def _proposals(self, state: State, attempt: _Attempt) -> list[tuple[Step, Edit]]:
         """At most one edit for each of the user's nodes."""
         rules_at: dict[str, set[str]] = {}
         for blocker in state.blockers:
@@ -130,41 +156,39 @@ class Search:
         proposals, touched = [], set[str]()
         for blocker in state.blockers:
             for site, nodes in _suspects(state.draft, blocker).items():
-                found = (
-                    None
-                    if site in touched
-                    else self._first_edit(state, blocker, site, nodes, barred)
-                )
-                if found and touched.isdisjoint(found[1].touched):
-                    touched |= found[1].touched
-                    proposals.append(
-                        (replace(found[0], rules_before=frozenset(rules_at[site])), found[1])
-                    )
+                if site in touched:
+                    continue
+                step, edit = next(self._edits(state, blocker, site, nodes, attempt), (None, None))
+                if step and edit and touched.isdisjoint(edit.touched):
+                    touched |= edit.touched
+                    proposals.append((replace(step, rules_before=frozenset(rules_at[site])), edit))
         return proposals
 
-    def _first_edit(
-        self, state: State, blocker: Diagnostic, site: str, nodes: list[Node], barred: set[Hashable]
-    ) -> tuple[Step, Edit] | None:
+    def _edits(
+        self, state: State, blocker: Diagnostic, site: str, nodes: list[Node], attempt: _Attempt
+    ) -> Iterator[tuple[Step, Edit]]:
         parent = state.made_by.get(site)
-        lineage = parent.lineage() if parent else []
-        if len(lineage) >= _MOST_REWRITES_OF_A_NODE:
-            return None
-        for cure in CURES.get(blocker.rule, ()):
+        lineage, cures = parent.lineage() if parent else [], CURES.get(blocker.rule, ())
+        # The same trouble with the same operator calls for another first rewrite, not a second.
+        is_repeat = any(step.op == blocker.op and CURES[step.rule] is cures for step in lineage)
+        if is_repeat or len(lineage) >= _MOST_REWRITES_OF_A_NODE:
+            return
+        for cure in cures:
             key = (parent and parent.key, site, blocker.op, cure)
-            if not isinstance(cure, Rewrite) or key in barred:
+            if isinstance(cure, Overhaul) or key in attempt.barred:
                 continue
-            if any((s.summary, s.op) == (cure.summary, blocker.op) for s in lineage):
-                continue
-            edit = edit_of(state.draft, site, nodes, cure)
-            if edit and self._permits(edit.needs):
-                return Step(
-                    blocker.rule, cure.summary, edit.needs, site, blocker.op, key, parent
-                ), edit
-            barred.add(key)
-        return None
+            suspects = state.draft.nodes_at[site] if cure in OF_ANY_PART else nodes
+            edit = edit_of(state.draft, site, suspects, cure)
+            if edit and not (edit.needs and attempt.exact):
+                yield (
+                    Step(blocker.rule, cure.summary, edit.needs, site, blocker.op, key, parent),
+                    edit,
+                )
+            self._inexact_may_help |= edit is not None
+            attempt.barred.add(key)
 
     def _applied(
-        self, state: State, proposals: Sequence[tuple[Step, Edit]]
+        self, state: State, proposals: Sequence[tuple[Step, Edit]], attempt: _Attempt
     ) -> tuple[State | None, list[Step]]:
         """The next state, or else the steps that spoil it."""
         try:
@@ -173,15 +197,17 @@ class Search:
         except (UnfitError, UnreadableModelError):
             if len(proposals) == 1:
                 return None, [proposals[0][0]]
-            return self._applied(state, proposals[: len(proposals) // 2])
-        steps = [replace(step, difference=comparer.difference(edit)) for step, edit in proposals]
+            return self._applied(state, proposals[: len(proposals) // 2], attempt)
+        for step, edit in proposals:
+            if step.key not in attempt.differences:
+                attempt.differences[step.key] = comparer.difference(edit)
+        steps = [replace(step, difference=attempt.differences[step.key]) for step, _ in proposals]
         if wrong := [step for step in steps if _is_wrong(step)]:
             return None, wrong
         made = {name: step for step, names in zip(steps, new_names, strict=True) for name in names}
-        following = State(
+        return State(
             draft, self._blockers(draft), (*state.steps, *steps), {**state.made_by, **made}
-        )
-        return following, []
+        ), []
 
 
 def edit_of(draft: Draft, site: str, nodes: Sequence[Node], rewrite: Rewrite) -> Edit | None:

@@ -135,6 +135,11 @@ def _swish(node: Node, new: Builder) -> Tensor:
     return new.op("Multiply", node.inputs[0], new.op("Sigmoid", new.chain("Multiply", node.inputs)))
 
 
+def _hard_swish(node: Node, new: Builder) -> Tensor:
+    ramp = new.op("Clamp", new.op("Add", node.inputs[0], 3), min=0.0, max=6.0)
+    return new.op("Multiply", new.op("Multiply", node.inputs[0], ramp), 1 / 6)
+
+
 def _complement(node: Node, new: Builder) -> Tensor:
     data = node.inputs[0]
     require(data.dtype.is_integer)
@@ -152,10 +157,14 @@ _FORMULAS: Mapping[str, Callable[[Node, Builder], Results]] = {
     "ConvertPromoteTypes": _promote,
     "Floor": _already_whole,
     "Gelu": _gelu,
+    "HSwish": _hard_swish,
     "Identity": lambda node, new: node.inputs[0],
     "IsFinite": lambda node, new: new.op("Less", new.op("Abs", node.inputs[0]), math.inf),
     "IsInf": _is_infinite,
     "IsNaN": lambda node, new: new.op("LogicalNot", new.op("Equal", *node.inputs * 2)),
+    "Mish": lambda node, new: new.op(
+        "Multiply", node.inputs[0], new.op("Tanh", new.op("SoftPlus", *node.inputs))
+    ),
     "Negative": lambda node, new: new.op("Subtract", 0, node.inputs[0]),
     "Power": _power,
     "PRelu": _leaky,

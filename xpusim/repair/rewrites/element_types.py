@@ -5,7 +5,7 @@ import numpy as np
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.frontend.weights import constant_array
 from xpusim.compiler.graph import Node, Tensor, Weight
-from xpusim.compiler.operators import BROADCASTING, CONVOLUTIONS
+from xpusim.compiler.operators import BROADCASTING, CONVOLUTIONS, VIEWS
 from xpusim.repair.builder import Builder, Permission, Results, Rewrite, require, rewrite
 from xpusim.repair.draft import SEEDED
 from xpusim.runtime.execution.storage import unpacked
@@ -20,6 +20,7 @@ _DATA_PLACES = {
     "ScatterUpdate": (0, 2),
     "Select": (1, 2),
 }
+_BLENDING_MODES = ("cubic", "linear", "linear_onnx")
 _SIGNIFICAND_BITS = {DType.F64: 53, DType.F32: 24, DType.F16: 11}
 
 
@@ -55,6 +56,14 @@ def _converted(new: Builder, tensor: Tensor, dtype: DType) -> Tensor:
     return new.convert(tensor, dtype)
 
 
+def _rounded(new: Builder, blend: Tensor, dtype: DType) -> Tensor:
+    """As a resize of integers rounds. A blend that is near a half may go either way."""
+    new.needs.add(Permission.VALUES)
+    limits = np.iinfo(dtype.numpy)
+    whole = new.op("Round", blend, mode="half_to_even")
+    return new.op("Clamp", whole, min=float(limits.min), max=float(limits.max))
+
+
 def compute_in(dtype: DType, *, exact: bool = True) -> Rewrite:
     """With `exact`, from the types that `dtype` holds; otherwise from all the others."""
 
@@ -71,6 +80,8 @@ def compute_in(dtype: DType, *, exact: bool = True) -> Rewrite:
             for place, tensor in enumerate(node.inputs)
         ]
         results = zip(new.like(node, *operands), node.outputs, strict=True)
+        if old.is_integer and dtype.is_float and node.attrs.get("mode") in _BLENDING_MODES:
+            return new.convert(_rounded(new, next(results)[0], old), old)
         return [new.convert(made, output.dtype) for made, output in results]
 
     return Rewrite(f"it computes in {dtype}", frozenset(), apply)
@@ -124,14 +135,20 @@ def narrow_result(node: Node, new: Builder) -> Results:
 
 @rewrite("its constant is stored in a wider type", "Convert")
 def widen_constant(node: Node, new: Builder) -> Results:
-    stored = node.inputs[0]
+    stored, moves = node.inputs[0], list[Node]()
+    require(stored.is_constant and not stored.dtype.is_native)
+    while stored.value is None and stored.weight is None:
+        moves.insert(0, new.producer(stored, *VIEWS, "Transpose"))
+        stored = moves[0].inputs[0]
     # numpy holds the narrow floats as fp32, but only the levels of nf4 need that much.
     fits_f16 = stored.dtype.is_float and stored.dtype is not DType.NF4
     dtype = DType.F16 if fits_f16 and holds(DType.F16, stored.dtype) else unpacked(stored.dtype)
-    require(not stored.dtype.is_native)
     if stored.value is not None:
-        return new.convert(new.constant(stored.value, dtype), node.output.dtype)
-    require(stored.weight and stored.weight.location != SEEDED)
-    weight = Weight("memory", lambda: constant_array(stored).astype(dtype.numpy).tobytes())
-    wide = Tensor(stored.name, dtype, stored.shape, is_constant=True, weight=weight)
+        wide = new.constant(stored.value, dtype)
+    else:
+        require(stored.weight and stored.weight.location != SEEDED)
+        weight = Weight("memory", lambda: constant_array(stored).astype(dtype.numpy).tobytes())
+        wide = Tensor(stored.name, dtype, stored.shape, is_constant=True, weight=weight)
+    for move in moves:
+        wide = new.like(move, wide)[0]
     return new.convert(wide, node.output.dtype)

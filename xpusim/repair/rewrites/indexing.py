@@ -18,6 +18,7 @@ from xpusim.repair.builder import (
 )
 from xpusim.repair.rewrites.movements import wrapped_indices
 
+_MOST_EXACT_IN_FP16 = 2048
 # For each reduction: how updates are reduced, how that joins the data, and what changes nothing.
 _SCATTER_REDUCTIONS = {
     "sum": ("ReduceSum", "Add", 0.0),
@@ -124,3 +125,19 @@ def range_of_known_length(node: Node, new: Builder) -> Results:
     terms.remove(start)
     steps = new.constant(range(0, known(terms[0])[0], known(step)[0]), node.output.dtype)
     return new.op("Add", steps, new.convert(start, node.output.dtype))
+
+
+@rewrite("it became reductions and a comparison", "TopK")
+def arg_extreme_by_comparing(node: Node, new: Builder) -> Results:
+    """Of equal elements it takes the first, as a stable TopK does."""
+    require_static(node)
+    data = node.inputs[0]
+    require(known(node.inputs[1]) == [1])
+    rows = new.around(data, node.attrs["axis"] % data.rank)
+    size = rows.shape[1]
+    require(size <= _MOST_EXACT_IN_FP16)  # Early compilers reduce integers as floats.
+    best = new.reduce("ReduceMax" if node.attrs["mode"] == "max" else "ReduceMin", rows, 1)
+    places = new.constant(np.arange(size)[:, None], DType.I32)
+    first = new.reduce("ReduceMin", new.op("Select", new.op("Equal", rows, best), places, size), 1)
+    results = best, new.convert(first, node.outputs[1].dtype)
+    return [new.reshape(result, node.output.shape) for result in results]

@@ -1,5 +1,6 @@
 """Recurrent layers, loops and branches, written out step by step."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from xpusim.compiler.operators import RECURRENT
 from xpusim.repair.builder import Builder, Results, require, require_static, rewrite
 
 _ACTIVATIONS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh"}
+_MOST_STEPS = 128  # Each costs the real compiler some twenty operators.
 
 States = list[Tensor]
 
@@ -84,6 +86,7 @@ def unroll_recurrence(node: Node, new: Builder) -> Results:
     if node.op.endswith("Cell"):
         cell = _Cell(node, new, 0)
         return cell.step(cell.project(node.inputs[0]), list(node.inputs[1:-3]))
+    require(math.prod(node.output.shape[1:3]) <= _MOST_STEPS)
     ways = [_unroll_direction(node, new, way) for way in range(node.output.shape[1])]
     return [new.concat(parts, 1) for parts in zip(*ways, strict=True)]
 
@@ -137,7 +140,7 @@ def select_between_branches(node: Node, new: Builder) -> Results:
 def unroll_loop(node: Node, new: Builder) -> Results:
     native: Any = node.native
     count, body = node.attrs["iterations"], node.bodies[0]
-    require(count > 0)
+    require(0 < count <= _MOST_STEPS)
     links, exits = native.get_input_descriptions(), native.get_output_descriptions()
     counter = native.get_special_body_ports()[0] if node.op == "Loop" else -1
     feeds = {link.body_parameter_index: node.inputs[link.input_index] for link in links}
