@@ -403,15 +403,28 @@ class TestNpuChanges:
             "t = Transpose(x) s = Softmax<axis=1>(t) y = Transpose(s)",
             "m = ReduceMax(x, zero) y = Sub(x, m)",
             "y = CumSum(x, axis)",
+            "y = Trilu(x)",
+            "e = EyeLike(x) y = Add(x, e)",
+            "i = Cast<to=7>(x) y = GatherElements<axis=0>(x, i)",
+            "s = Shape(x) n = Gather(s, axis) f = Cast<to=1>(n) y = Div(x, f)",
+            "r = Reshape(x, rows) y = Transpose(r)",
             "t = Transpose(x) g = MatMul(x, t) y = MatMul(g, x)",
         ],
     )
     def test_7_a_batch_whose_samples_meet_is_not_split(self, body):
         text = f"(float[4,2] x) => (float[4,2] y) {{ {body} }}"
-        model = read(text, zero=np.array([0]), axis=np.array(0))
+        model = read(text, zero=np.array([0]), axis=np.array(0), rows=np.array([2, -1]))
         assert not Core(timing_only=True).compile_model(model).is_batch_split
-        with pytest.raises(BuildError, match="combines its samples"):
+        with pytest.raises(BuildError, match="combine its samples"):
             Core().compile_model(model, config={"NPU_BATCH_MODE": "PLUGIN"})
+
+    @pytest.mark.parametrize("name", ["squeezenet", "mobilenet_v2"])
+    def test_7_ordinary_networks_are_split(self, name):
+        core = Core(timing_only=True)
+        assert core.compile_model(f"zoo:{name}:size=32,batch=2,classes=10").is_batch_split
+
+    def test_7_a_vector_is_not_a_batch(self):
+        assert not Core().compile_model(doubler("100")).is_batch_split
 
     def test_7_what_plugin_mode_refuses(self, accumulator):
         plugin = {"NPU_BATCH_MODE": "PLUGIN"}
