@@ -114,9 +114,11 @@ def _decoders(validation: Validation) -> str:
     rows = []
     for benchmark in decode_steps(validation.shared, FITTED_PROCESSORS["4000"]):
         prediction, row = validation.predict(benchmark), benchmark.row
-        rows.append(
-            (f"{row.model} {row.precision}, 288V", "llm_bench", row.value, prediction.value)
-        )
+        shipped = npu_spec("4000", "lnl-npu", row.platform_sku)
+        fitted_ms = build_on(benchmark.read(validation.shared), shipped).latency_ms
+        label = f"{row.model} {row.precision}, 288V"
+        rows.append((label, "llm_bench; left out", row.value, prediction.value))
+        rows.append((label, "llm_bench; in the fit, as shipped", row.value, fitted_ms))
     published = measurements(validation.shared, device="NPU", timing_scope="llm_app")
     for model, shape, processor, settings, prompt_tokens in _APPLICATIONS:
         row = next(row for row in published if row.model == model and shape in row.input_shape)
@@ -134,8 +136,9 @@ def _decoders(validation: Validation) -> str:
     )
     return f"""### Language models
 
-Time per token of the built-in decoder with each model's sizes. Both `llm_bench` rows are left out
-of the fit that predicts them; the others are rough, and are in no fit.
+Time per token of the built-in decoder with each model's sizes. The two `llm_bench` rows are all
+that pins down the DMA rate of NPU 4000, so a fit without both overrates it. The others are rough,
+and are in no fit.
 
 {table}"""
 
@@ -210,7 +213,8 @@ def _estimates(validation: Validation) -> str:
 `device_ms` at the nominal rates, beside the estimate of the compiler in OpenVINO 2026.5, on three
 NPU generations. The DPU formulas are refitted without each family; the SHAVE and DMA formulas are
 fitted to single operators only. The scheduling rules were written while reading the schedules of
-the recorded and the studied models, so the unseen ones are the fair test of those rules.
+the recorded and the studied models, so the unseen ones are the fair test of those rules. A model
+whose schedule gets read, usually a worst case, moves to the studied ones, which flatters the rest.
 `benchmarks/npu_more_models.py` exports and records the further models.
 
 {markdown_table(("Error", "Models", "Median", "90th percentile"), rows)}

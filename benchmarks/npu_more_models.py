@@ -19,6 +19,7 @@ STUDIED = (
     "torchvision/regnet_y_400mf",
     "torchvision/deeplabv3_mobilenet_v3_large@384",
     "torchvision/resnet34@160x4",
+    "torchvision/fcn_resnet50@256",
     "timm/mobilevit_xxs@256",
     "timm/deit_tiny_patch16_224",
     "timm/mixer_s32_224",
@@ -36,7 +37,6 @@ UNSEEN = (
     "torchvision/regnet_x_800mf",
     "torchvision/efficientnet_b2@260",
     "torchvision/lraspp_mobilenet_v3_large@512",
-    "torchvision/fcn_resnet50@256",
     "timm/ghostnet_100",
     "timm/repvgg_a0",
     "timm/legacy_xception@299",
@@ -182,7 +182,7 @@ def main() -> None:
         if path.exists():
             continue
         export(entry, path)
-        oracle = [sys.executable, arguments.shared / "records/oracle.py", path, "--timeout", "150"]
+        oracle = [sys.executable, arguments.shared / "records/oracle.py", path, "--timeout", "600"]
         outputs = ["--out", records / "models.jsonl", "--traces", records / "traces"]
         subprocess.run([*oracle, "--platform", "3720,4000,5010", *outputs], check=True)
         path.with_suffix(".data").unlink()

@@ -90,6 +90,8 @@ class Validation:
         estimates = []
         for record in model_records(self.more) if self.more else ():
             if (record["name"] in names) == unseen:
+                # They were recorded on a busy machine, where only CPU time means anything.
+                record["compile_s"] = record["user_s"] + record["sys_s"]
                 graph = recorded_graph(self.more, record["name"])
                 built = build_on(graph, architecture_spec(record["platform"]))
                 estimates.append(Estimate(record, built, built.compile_s))

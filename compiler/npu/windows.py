@@ -16,6 +16,9 @@ from xpusim.sim.npu.costs import CHANNEL_GROUP, GRID_SIDE, IMAGE_CHANNELS, align
 WEIGHT_TABLE_BYTES = 16
 MAX_DEPTH = 8192
 MAX_STRIDE = 8
+_MOST_PARTS = 256
+# Recorded convolutions whose weights are mostly zeros take 0.45 to 0.65 of the dense time.
+_SPARSE_TIME_SHARE = 0.55
 _SPLIT_GROUP = 4 * CHANNEL_GROUP
 
 
@@ -30,6 +33,7 @@ class Window:
     halo: int = 0
     batches: int = 1
     density: float = 1.0  # The share of the weights that are not zeros put in by the compiler.
+    is_dilated: bool = False
 
     @classmethod
     def of(cls, result: Shape, kernel: Sequence[int], strides: Sequence[int]) -> "Window":
@@ -63,14 +67,20 @@ def convolve(
     weight_groups: int = 1,
 ) -> Value:
     """A dense convolution with computed weights, or with constant ones of so many bits."""
-    parts = ceil_div(depth, MAX_DEPTH)
     padded = align(channels)
     is_sparse = window.density <= 0.5 and emitter.spec.skips_zero_weights
+    stored_depth = IMAGE_CHANNELS if depth <= IMAGE_CHANNELS else align(depth)
+    filter_elements = stored_depth * window.taps
+    weight_bits = weights if isinstance(weights, int) else weights.bits
+    if is_sparse and window.is_dilated:  # Only the real taps are stored, with a bitmap.
+        filter_elements = math.ceil(filter_elements * (window.density + 1 / weight_bits))
+    # The depth is summed in parts if it is too great, or if one channel group's weights are.
+    group_bytes = bytes_for(CHANNEL_GROUP * filter_elements, weight_bits)
+    parts = max(ceil_div(depth, MAX_DEPTH), ceil_div(2 * group_bytes, emitter.spec.cmx_bytes))
+    parts = min(parts, ceil_div(depth, CHANNEL_GROUP), _MOST_PARTS)
     if isinstance(weights, int):
-        stored_depth = IMAGE_CHANNELS if depth <= IMAGE_CHANNELS else align(depth)
-        elements = window.batches * padded * stored_depth * window.taps
-        tables = max(parts, weight_groups)
-        weights = constant_value(elements, weights, tables * padded * WEIGHT_TABLE_BYTES)
+        table_bytes = max(parts, weight_groups) * padded * WEIGHT_TABLE_BYTES
+        weights = constant_value(window.batches * padded * filter_elements, weights, table_bytes)
     part_bits = bits if parts == 1 else FLOAT_BITS
     positions = window.rows * window.width
     operands = (
@@ -80,7 +90,7 @@ def convolve(
     work = Work(
         *(Kind.CONVOLUTION, window.rows, window.width, padded, operands),
         result_bytes=bytes_for(positions * padded, part_bits),
-        depth=ceil_div(depth, parts * (2 if is_sparse else 1)),  # It skips zeros at twice the rate.
+        depth=math.ceil(depth / parts * (_SPARSE_TIME_SHARE if is_sparse else 1)),
         taps=window.taps,
         stride=window.stride,
         halo=window.halo,
@@ -203,7 +213,7 @@ def _dilated(
 ) -> Window:
     """The DPU has no dilation: the kernel is filled out with zeros, or else run tap by tap."""
     if window.taps <= emitter.spec.max_kernel ** len(sizes):
-        return replace(window, density=math.prod(sizes) / window.taps)
+        return replace(window, density=math.prod(sizes) / window.taps, is_dilated=True)
     # An outer tap counts only where it falls inside the input.
     taps = math.prod(
         sum(max(1 - abs(tap - size // 2) * gap / length, 0) for tap in range(size))

@@ -21,6 +21,8 @@ from xpusim.sim.npu.costs import (
 
 DATA_FOLDER = Path(__file__).parent / "data"
 
+_NOMINAL = "the nominal rates of Intel's compiler"
+
 
 @dataclass(frozen=True, eq=False)
 class NpuSpec:
@@ -58,7 +60,11 @@ class NpuSpec:
     compiler: CompilerCosts
     error_fraction: float | None = None
     dpu_speed: float = 1.0  # Against the fitted formulas, up to the peak rate.
-    origin: str = "the nominal rates of Intel's compiler"
+    origin: str = _NOMINAL
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.origin == _NOMINAL
 
     def kernel(self, op: str) -> KernelCost:
         return self.kernels.get(op) or self.kernels["default"]

@@ -59,6 +59,16 @@ def test_large_images_split_by_rows_and_large_weights_by_channels():
     assert splits(convolutions(4, 256)) == {Split.CHANNELS}
 
 
+@pytest.mark.parametrize("platform", ["lnl-npu", "ptl-npu"])
+def test_a_convolution_whose_filters_exceed_cmx_stays_on_the_dpu(platform):
+    tensor = "float16[1,1024,16,16]"
+    body = "y = Conv<dilations=[4,4], pads=[4,4,4,4]>(x, w)"
+    text = f"({tensor} x) => (float16[1,16,16,16] y) {{ {body} }}"
+    graph = read(text, w=np.ones((16, 1024, 3, 3), np.float16)).graph
+    stages = compiled(graph, platform).stages
+    assert all(stage.plan for stage in stages if stage.operations[0].work.taps > 1)
+
+
 def test_what_fits_cmx_never_leaves_it():
     tensor_bytes, weight_bytes = 32 * 32 * 32 * 2, 32 * (32 * 9 * 2 + 16)
     assert ddr_bytes(compiled(convolutions(32, 32))) == 2 * tensor_bytes + 2 * weight_bytes
