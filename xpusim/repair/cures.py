@@ -108,6 +108,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     # Slices and pads
     "strided_slice_rank5 slice_reverse_multi_axis": [movements.slice_axis_by_axis],
     "reversing_slice_with_batch reversing_slice_that_cuts": [movements.slice_axis_by_axis],
+    "backward_slice_of_every_axis": [movements.slice_axis_by_axis],
     "pad_runtime_value cropping_pad_runtime_value": [movements.pad_by_parts],
     # Operators and their versions
     "unsupported_op unsupported_op_as_custom operator_unknown_to_driver": _OTHER_OPERATORS,
@@ -123,6 +124,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "rnn_clip_or_activations uneven_sequence_lengths": [unrolling.unroll_recurrence],
     # Run-time operands that need not be pinned
     "lstm_sequence_lengths gru_sequence_lengths": [unrolling.unroll_recurrence],
+    "runtime_scale_of_image": [arithmetic.by_formula],
     "cumsum_runtime_axis": [indexing.select_among_axes],
     "add_dynamic_broadcast eltwise_dynamic_broadcast unbounded_dimension": _KNOWN_SHAPE,
     "operator_needs_static_shapes reshape_dynamic_shape dynamic_dims_early": _KNOWN_SHAPE,
@@ -133,6 +135,16 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "volume_average_then_scale": [windows.pool_axis_by_axis],
     "deconvolution_3d group_deconvolution_3d": [windows.convolution_as_product],
     "volume_convolution_runtime_weights": [windows.convolution_as_product],
+    "batched_window_overshoots": [
+        windows.drop_needless_strides,
+        windows.pool_axis_by_axis,
+        windows.convolution_as_product,
+    ],
+    "padded_patch_convolution convolution_gains_rows": [
+        windows.pad_beforehand,
+        windows.convolution_as_product,
+    ],
+    "dilated_deconvolution": [windows.spread_weights, windows.convolution_as_product],
     "resize_antialias": [windows.resize_axis_by_axis],
     "batched_space_to_depth depth_to_space_across_tiles": [movements.move_blocks_by_transposing],
     # Element types

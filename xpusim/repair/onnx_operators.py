@@ -314,15 +314,6 @@ def _deformable_convolution(call: _Call) -> str:
     )
 
 
-def _fake_quantize(call: _Call) -> str:
-    write, (_, low, high, new_low, new_high) = call.writer.node, call.names()
-    steps = call.writer.constant(call.attrs["levels"] - 1, call.data.dtype)
-    inside = write("Sub", write("Min", call.apply("Max", low), high), low)
-    level = write("Round", write("Mul", inside, write("Div", steps, write("Sub", high, low))))
-    step = write("Div", write("Sub", new_high, new_low), steps)
-    return write("Add", write("Mul", level, step), new_low)
-
-
 def _round(call: _Call) -> str:
     require(call.attrs["mode"] == "half_to_even")
     return call.apply("Round")
@@ -354,7 +345,6 @@ _WRITERS: Mapping[str, Callable[[_Call], str | Sequence[str]]] = {
     "DeformableConvolution": _deformable_convolution,
     "Divide": _divide,
     "Elu": lambda call: call.apply("Elu", alpha=call.attrs["alpha"]),
-    "FakeQuantize": _fake_quantize,
     "FloorMod": lambda call: call.apply("Mod", call.name(1)),
     "Gather": _gather,
     "GatherElements": lambda call: call.apply(

@@ -140,6 +140,15 @@ def _hard_swish(node: Node, new: Builder) -> Tensor:
     return new.op("Multiply", new.op("Multiply", node.inputs[0], ramp), 1 / 6)
 
 
+def _fake_quantize(node: Node, new: Builder) -> Tensor:
+    (data, low, high, new_low, new_high), op = node.inputs, new.op
+    steps = new.constant(node.attrs["levels"] - 1, data.dtype)
+    inside = op("Subtract", op("Minimum", op("Maximum", data, low), high), low)
+    scaled = op("Multiply", _divided(new, inside, op("Subtract", high, low)), steps)
+    step = _divided(new, op("Subtract", new_high, new_low), steps)
+    return op("Add", op("Multiply", op("Round", scaled, mode="half_to_even"), step), new_low)
+
+
 def _complement(node: Node, new: Builder) -> Tensor:
     data = node.inputs[0]
     require(data.dtype.is_integer)
@@ -155,6 +164,7 @@ _FORMULAS: Mapping[str, Callable[[Node, Builder], Results]] = {
     "Clamp": _clamp,
     "ConvertLike": _promote,
     "ConvertPromoteTypes": _promote,
+    "FakeQuantize": _fake_quantize,
     "Floor": _already_whole,
     "Gelu": _gelu,
     "HSwish": _hard_swish,

@@ -92,24 +92,40 @@ def convolution_as_product(node: Node, new: Builder) -> Results:
     return new.reshape(planes, node.output.shape)
 
 
-@rewrite(
-    "it has a stride of 1 or of its kernel, on the pixels that it reads",
-    "Convolution GroupConvolution",
-)
-def convolve_gathered_windows(node: Node, new: Builder) -> Results:
+@rewrite("its stride is 1 where it takes a single step", POOLS, "Convolution GroupConvolution")
+def drop_needless_strides(node: Node, new: Builder) -> Results:
     require_static(node)
-    data, weights = node.inputs
-    kernel = weights.shape[2 - data.rank :]
-    require(weights.is_static and max(node.attrs["strides"]) > 1)
-    require(all(size <= stride for size, stride in zip(kernel, node.attrs["strides"], strict=True)))
-    for axis, size in enumerate(kernel):
-        length = data.shape[axis + 2]
-        taps = _taps(node, axis, size, node.output.shape[axis + 2], _pad_before(node, axis))
-        table = _flat_table([taps], (length,))
-        padded = new.extend(data, axis + 2, 0, int(table.max() == length))
-        data = new.gather(padded, table.ravel(), axis + 2)
-    plain = {"pads_begin": [0] * len(kernel), "pads_end": [0] * len(kernel), "auto_pad": "explicit"}
-    return new.like(node, data, strides=list(kernel), dilations=[1] * len(kernel), **plain)
+    steps = zip(node.attrs["strides"], node.output.shape[2:], strict=True)
+    strides = [stride if count > 1 else 1 for stride, count in steps]
+    require(strides != list(node.attrs["strides"]))
+    result = new.like(node, strides=strides, auto_pad="explicit")[0]
+    for axis, size in enumerate(node.output.shape):
+        result = new.slice(result, axis, 0, size)
+    return result
+
+
+@rewrite("its padding is joined to the data beforehand", "Convolution GroupConvolution")
+def pad_beforehand(node: Node, new: Builder) -> Results:
+    """By Concat, as OpenVINO would fold a Pad back into the convolution."""
+    require_static(node)
+    data, befores, afters = node.inputs[0], node.attrs["pads_begin"], node.attrs["pads_end"]
+    require(min((*befores, *afters), default=-1) >= 0 and any((*befores, *afters)))
+    for axis, pads in enumerate(zip(befores, afters, strict=True), 2):
+        data = new.extend(data, axis, *pads)
+    none = [0] * len(befores)
+    return new.like(node, data, pads_begin=none, pads_end=none, auto_pad="explicit")
+
+
+@rewrite("its weights are spread out with zeros, in place of a dilation", CONVOLUTIONS)
+def spread_weights(node: Node, new: Builder) -> Results:
+    weights, dilations = node.inputs[1], node.attrs["dilations"]
+    require(weights.is_static and max(dilations) > 1)
+    for axis, dilation in enumerate(dilations, weights.rank - len(dilations)):
+        size = weights.shape[axis]
+        taps = np.full((size - 1) * dilation + 1, size)
+        taps[::dilation] = range(size)
+        weights = new.gather(new.extend(weights, axis, 0, 1), taps, axis)
+    return new.like(node, node.inputs[0], weights, dilations=[1] * len(dilations))
 
 
 @rewrite("it pools one axis at a time", POOLS)
