@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.weights import constant_array
 from xpusim.compiler.graph import Graph, Node, Tensor
-from xpusim.compiler.layers import Precision
 from xpusim.runtime.execution.control_flow import BodyRunner, control_flow_step
+from xpusim.runtime.execution.host_model import computed_as
 from xpusim.runtime.execution.steps import make_step
-from xpusim.runtime.execution.storage import rounded_constant, unpacked
+from xpusim.runtime.execution.storage import rounded_constant
 
 
 def fold_constants(
@@ -24,7 +24,7 @@ def fold_constants(
     for node in nodes:
         for tensor in node.inputs:
             if tensor not in values:
-                values[tensor] = rounded_constant(constant_array(tensor), _full_type(tensor))
+                values[tensor] = rounded_constant(constant_array(tensor), computed_as(tensor))
         for tensor, result in _fold(node, values, body_runner).items():
             if tensor in wanted:
                 yield tensor, result
@@ -37,17 +37,13 @@ def fold_constants(
 
 
 def _fold(node: Node, values: dict[Tensor, Array], body_runner: BodyRunner) -> dict[Tensor, Array]:
-    outputs = {tensor: _full_type(tensor) for tensor in node.outputs}
+    outputs = {tensor: computed_as(tensor) for tensor in node.outputs}
     if node.bodies:
         return control_flow_step(node, {}, outputs, body_runner).run(values)
     data, *others = dict.fromkeys(node.inputs)
     constants = {tensor: values[tensor] for tensor in others if not tensor.dtype.is_float}
-    inputs = {tensor: _full_type(tensor) for tensor in (data, *others) if tensor not in constants}
+    inputs = {tensor: computed_as(tensor) for tensor in (data, *others) if tensor not in constants}
     return make_step([node], inputs, constants, outputs).run(values)
-
-
-def _full_type(tensor: Tensor) -> DType:
-    return unpacked(Precision().stored(tensor.dtype))
 
 
 def _nodes_behind(graph: Graph, wanted: Collection[Tensor]) -> list[Node]:

@@ -44,8 +44,9 @@ class Recipe:
             tuple(self.outputs.values()),
         )
 
-    def computed_as(self, tensor: Tensor) -> DType:
-        return self.float_type if tensor.dtype.is_float else unpacked(tensor.dtype)
+
+def computed_as(tensor: Tensor, float_type: DType = DType.F32) -> DType:
+    return float_type if tensor.dtype.is_float else unpacked(tensor.dtype)
 
 
 def host_model(recipe: Recipe, keep_bounds: bool = False) -> Any:
@@ -55,17 +56,17 @@ def host_model(recipe: Recipe, keep_bounds: bool = False) -> Any:
         for tensor, dtype in recipe.inputs.items()
     ]
     ports = {
-        tensor: _converted(parameter.output(0), recipe.computed_as(tensor))
+        tensor: _converted(parameter.output(0), computed_as(tensor, recipe.float_type))
         for tensor, parameter in zip(recipe.inputs, parameters, strict=True)
     }
     for tensor, values in recipe.constants.items():
-        dtype = recipe.computed_as(tensor)
+        dtype = computed_as(tensor, recipe.float_type)
         wide = values if dtype is DType.STRING else np.array(values, dtype.numpy, order="C")
         ports[tensor] = ov.op.Constant(wide).output(0)
     for node in recipe.nodes:
         results = _rebuilt(node, [ports[tensor] for tensor in node.inputs])
         for tensor, result in zip(node.outputs, results, strict=True):
-            ports[tensor] = _converted(result, recipe.computed_as(tensor))
+            ports[tensor] = _converted(result, computed_as(tensor, recipe.float_type))
     results = [_converted(ports[tensor], dtype) for tensor, dtype in recipe.outputs.items()]
     return ov.Model([ov.op.Result(result) for result in results], parameters)
 

@@ -218,3 +218,12 @@ def test_bad_input_gets_one_clear_error(cli, words, message):
     run = cli("conformance", *words.split())
     assert run.status == 2
     assert message in run.err
+
+
+def test_a_piece_is_not_refused_for_a_rank_that_is_inside_the_model(tmp_path):
+    text = """(float[64] x) => (float[64] y) {
+        a = Reshape(x, deep)  b = Transpose<perm=[0,1,3,2,4,5]>(a)  y = Reshape(b, flat) }"""
+    onnx.save(parse(text, deep=[2] * 6, flat=[64]), tmp_path / "m.onnx")
+    pieces = pieces_of(graph_files([tmp_path], None))
+    assert "Transpose" in [piece.operator for piece in pieces]
+    assert {outcome(piece, "lnl-npu").status for piece in pieces} == {"passed"}

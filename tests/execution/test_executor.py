@@ -212,3 +212,10 @@ def test_a_branch_that_pads_an_empty_tensor_can_be_read():
 def test_an_embedding_takes_negative_indices_and_gives_zeros_beyond_its_table():
     model = read("(int64[3] i) => (float[3,1] y) { y = Gather(w, i) }", w=np.float32([[5], [7]]))
     assert in_half(model).run({"i": [0, -1, 2]})["y"].tolist() == [[5], [7], [0]]
+
+
+def test_a_resize_that_would_crash_the_host_is_an_error():
+    text = "(float[3,2,1,1,1,1,16] x) => (float[3,2,1,1,1,1,24] y) {{ y = Resize<{}>(x, , , s) }}"
+    model = read(text.format('mode="linear"'), s=[3, 2, 1, 1, 1, 1, 24])
+    with pytest.raises(ExecutionError, match="cannot resize more than 5 dimensions"):
+        in_half(model).run({"x": np.ones((3, 2, 1, 1, 1, 1, 16))})

@@ -17,13 +17,15 @@ from xpusim.compiler.graph import Graph, Node, Tensor
 from xpusim.compiler.layers import Layer
 from xpusim.compiler.operators import CONTROL_FLOW, STATEFUL
 from xpusim.compiler.passes.fusion import fuse, never
+from xpusim.compiler.passes.rewriting import Replacement
 from xpusim.conformance.cases import Case, GraphFile, Subject
 from xpusim.models import load_model
 from xpusim.runtime.execution.executor import constant_values
-from xpusim.runtime.execution.host_model import Recipe, host_model
+from xpusim.runtime.execution.host_model import Recipe, computed_as, host_model
 from xpusim.runtime.execution.storage import rounded_constant, shape_arithmetic
 
 _MOST_NODES = 4
+_MOST_PORT_RANK = 5
 
 _Shapes = tuple[tuple[str, object], ...]
 
@@ -41,10 +43,9 @@ class Piece:
     def open(self) -> Subject:
         model = _loaded(self.source, self.shapes)
         nodes = [model.graph.nodes[place] for place in self.places]
-        inside = {tensor for node in nodes for tensor in node.outputs}
-        operands = dict.fromkeys(t for node in nodes for t in node.inputs if t not in inside)
         results = [t for t in nodes[-1].outputs if t in model.graph.consumers] or nodes[-1].outputs
-        computed_as = Recipe((), {}, {}, {}).computed_as
+        nodes, results = _with_low_rank_ports(nodes, results)
+        operands = _operands(nodes)
         constants = _constants(model, [tensor for tensor in operands if tensor.is_constant])
         recipe = Recipe(
             nodes,
@@ -57,6 +58,26 @@ class Piece:
             save_ir(host_model(recipe, keep_bounds=True), xml)
             files = xml.read_bytes(), xml.with_suffix(".bin").read_bytes()
         return Subject(read_ir_bytes(*files, self.name))
+
+
+def _operands(nodes: Sequence[Node]) -> list[Tensor]:
+    inside = {tensor for node in nodes for tensor in node.outputs}
+    return list(dict.fromkeys(t for node in nodes for t in node.inputs if t not in inside))
+
+
+def _with_low_rank_ports(
+    nodes: Sequence[Node], results: Sequence[Tensor]
+) -> tuple[list[Node], list[Tensor]]:
+    """An NPU refuses as an input or output a rank that it takes inside a model."""
+    before, after = Replacement(nodes[0]), Replacement(nodes[-1])
+
+    def is_high(tensor: Tensor) -> bool:
+        return tensor.rank > _MOST_PORT_RANK and tensor.is_static and not tensor.is_constant
+
+    for tensor in filter(is_high, _operands(nodes)):
+        before.reshape_into(before.tensor(tensor.dtype, (1, tensor.elements)), tensor)
+    flat = [after.reshape(t, (1, t.elements)) if is_high(t) else t for t in results]
+    return [*before.nodes, *nodes, *after.nodes], flat
 
 
 @lru_cache(maxsize=1)  # A model's pieces are tested one after another.
