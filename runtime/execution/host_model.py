@@ -79,6 +79,8 @@ def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
         return [operands[0] if is_usual_float else _converted(operands[0], dtype)]
     if node.op in _DIVISIONS and dtype.is_integer:
         operands[1] = _safe_divisor(operands[0], operands[1], dtype)
+    if node.op == "Interpolate" and node.output.rank > 5:
+        raise RuntimeError("OpenVINO cannot resize more than 5 dimensions")  # It would crash.
     if not node.opset:
         raise RuntimeError("it is internal to OpenVINO, which has no public way to run it")
     results: Sequence[Any] = (

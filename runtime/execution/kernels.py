@@ -60,8 +60,6 @@ class _Reference:
 
 class _Compiled:
     def __init__(self, recipe: Recipe) -> None:
-        if any(node.op == "Interpolate" and node.output.rank > 5 for node in recipe.nodes):
-            raise ValueError("OpenVINO cannot resize more than 5 dimensions")  # It would crash.
         self._compiled = core().compile_model(host_model(recipe), "CPU", _PLAIN_FP32)
         self._request = self._compiled.create_infer_request()
         self._lock = threading.Lock()

@@ -12,7 +12,7 @@ import numpy as np
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.ir_writer import save_ir
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
-from xpusim.compiler.frontend.reading import read_ir_bytes
+from xpusim.compiler.frontend.reading import naming_failures, read_ir_bytes
 from xpusim.compiler.graph import Graph, Node, Tensor
 from xpusim.compiler.layers import Layer
 from xpusim.compiler.operators import CONTROL_FLOW, STATEFUL
@@ -53,7 +53,7 @@ class Piece:
             {t: rounded_constant(values, computed_as(t)) for t, values in constants.items()},
             {tensor: computed_as(tensor) for tensor in results},
         )
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, naming_failures(self.name):
             xml = Path(folder) / "piece.xml"
             save_ir(host_model(recipe, keep_bounds=True), xml)
             files = xml.read_bytes(), xml.with_suffix(".bin").read_bytes()
