@@ -208,6 +208,7 @@ CASES = [
     case(
         arithmetic.as_logic, "y = Equal(x, w)", "Equal", {"x": floats(9) > 0, "w": floats(2, 9) > 0}
     ),
+    case(arithmetic.product_by_reduction, "y = MatMul(x, w)", "MatMul", IMAGE, w=floats(6)),
     case(arithmetic.product_by_reduction, "y = MatMul(x, w)", "MatMul", IMAGE, w=floats(4, 6, 2)),
     case(
         indexing.one_hot_by_comparing,

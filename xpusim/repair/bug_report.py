@@ -8,6 +8,7 @@ from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.platforms import find_platform
 from xpusim.repair.draft import Draft
+from xpusim.repair.fix_text import verdict_table
 from xpusim.repair.judges import Outcome
 from xpusim.reports.tables import markdown_text
 from xpusim.results import Cell, Matrix
@@ -56,7 +57,7 @@ def bug_report(
         _fenced(_program(small, file_name, cell, options), "python"),
         "## Versions",
         f"Predicted by xpusim {__version__}, with `{_command(small)}`:",
-        _fenced(str(versions).partition("\n\n")[0]),
+        _fenced(verdict_table(versions)),
     ]
     return "\n\n".join(blocks) + "\n"
 

@@ -109,6 +109,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "strided_slice_rank5 slice_reverse_multi_axis": [movements.slice_axis_by_axis],
     "reversing_slice_with_batch reversing_slice_that_cuts": [movements.slice_axis_by_axis],
     "backward_slice_of_every_axis": [movements.slice_axis_by_axis],
+    "cropping_pad": [movements.crop_then_pad, movements.pad_by_parts],
     "pad_runtime_value cropping_pad_runtime_value": [movements.pad_by_parts],
     # Operators and their versions
     "unsupported_op unsupported_op_as_custom operator_unknown_to_driver": _OTHER_OPERATORS,

@@ -22,6 +22,8 @@ _TOLERANCE_IF_VALUES_MAY_CHANGE = 5e-2
 # What an unbounded dimension is tried with, until the original model runs.
 _TRIAL_SIZES = (32, 224, 3, 1)
 _SIGNED = frozenset({"Abs", "Clamp", "Divide", "FloorMod", "Mod", "Relu", "Sign"})
+_GROWING = frozenset({"Add", "MatMul", "Multiply", "Power"})
+_SMALL_BYTE = 4
 _HOST_BYTES_PER_WEIGHT = 8  # In fp32, and once more while a kernel packs it.
 
 Inputs = Mapping[str, Array]
@@ -104,10 +106,15 @@ def _trial_shape(tensor: Tensor, size: int) -> Shape:
 
 
 def _seeded_inputs(graph: Graph, seed: int, shapes: Mapping[str, Shape]) -> dict[str, Array]:
-    """Signed integers get either sign where they are plain data, as division depends on that."""
+    """Signed integers get either sign where they are plain data, as division depends on that.
+
+    Bytes are kept from overflowing: one runtime wraps them around, and another saturates.
+    """
     inputs, random = sample_inputs(graph, seed, shapes), np.random.default_rng(seed)
     for port in graph.inputs:
         values, readers = inputs[port.name], graph.consumers.get(port.tensor, ())
+        if values.dtype in (np.int8, np.uint8) and any(node.op in _GROWING for node in readers):
+            values = inputs[port.name] = np.asarray(values % _SMALL_BYTE)
         is_data = all(node.op in _SIGNED and node.inputs[0] is port.tensor for node in readers)
         if values.dtype.kind == "i" and values.ndim > 1 and is_data:
             inputs[port.name] = values * random.choice([-1, 1], values.shape).astype(values.dtype)

@@ -1,5 +1,6 @@
 """What `fix` did, for the terminal."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from xpusim.repair.results import Alternative, Change, Difference, Fix
@@ -9,15 +10,16 @@ from xpusim.results import Finding, Matrix
 from xpusim.terminal import printable
 
 _MOST_NAMES = 4
+_REFERENCE = re.compile(r"\[\d+\]")
 
 
 def fix_text(fix: Fix) -> str:
-    blocks = [f"Before\n{_verdict_table(fix.before)}"]
+    blocks = [f"Before\n{verdict_table(fix.before)}"]
     if fix.changes:
         blocks.append("\n".join(["Changes", *_change_lines(fix.changes)]))
         if fix.difference:
             blocks.append(wrapped(_difference_text(fix.difference)))
-        blocks.append(f"After\n{_verdict_table(fix.after)}")
+        blocks.append(f"After\n{verdict_table(fix.after)}")
     if fix.remaining:
         blocks.append("\n".join(["What remains", *_remaining_lines(fix.remaining)]))
     if lines := [*map(wrapped, fix.advice), *map(_alternative_text, fix.alternatives)]:
@@ -25,8 +27,10 @@ def fix_text(fix: Fix) -> str:
     return "\n\n".join([*blocks, printable(_conclusion(fix))])
 
 
-def _verdict_table(matrix: Matrix) -> str:
-    return str(matrix).partition("\n\n")[0]
+def verdict_table(matrix: Matrix) -> str:
+    """A matrix's table alone, without its diagnostics or the numbers that point to them."""
+    title, _, rows = str(matrix).partition("\n\n")[0].partition("\n")
+    return title + "\n" + _REFERENCE.sub(lambda number: " " * len(number[0]), rows)
 
 
 def _listed(names: Sequence[str], separator: str = ", ") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import onnx
-from onnx import helper, inliner
+from onnx import helper
 
 from xpusim.compiler.frontend.onnx_file import DTYPES, graphs_in
 from xpusim.compiler.frontend.onnx_reader import user_node_names
@@ -59,16 +59,12 @@ def onnx_excerpt(
             small.initializer.append(tensor_proto(plain[name], tensor.value, tensor.dtype))
     for node in small.node:
         rename(node, plain)
-    model = helper.make_model(
-        small,
-        ir_version=max(proto.ir_version, 4),
-        opset_imports=proto.opset_import,
-        functions=proto.functions,
-    )
-    if model.functions:  # They are named after the user's classes.
-        model = inliner.inline_local_functions(model)
-    _anonymise(model, set(plain.values()))
-    return model, bounds
+    _anonymise(small, set(plain.values()))
+    domains = {"", "ai.onnx", *(node.domain for body in graphs_in(small) for node in body.node)}
+    opsets = [opset for opset in proto.opset_import if opset.domain in domains]
+    return helper.make_model(
+        small, ir_version=max(proto.ir_version, 4), opset_imports=opsets
+    ), bounds
 
 
 def _nodes_and_operands(
@@ -96,18 +92,12 @@ def _nodes_and_operands(
     return nodes, list(dict.fromkeys(operands))
 
 
-def _anonymise(model: onnx.ModelProto, plain: set[str]) -> None:
-    inner = dict.fromkeys(name for name in names_in(model.graph) if name and name not in plain)
+def _anonymise(main_graph: onnx.GraphProto, plain: set[str]) -> None:
+    inner = dict.fromkeys(name for name in names_in(main_graph) if name and name not in plain)
     numbered = {name: f"tensor_{index}" for index, name in enumerate(inner)}
-    for node in model.graph.node:
+    for node in main_graph.node:
         rename(node, numbered)
-    graphs = list(graphs_in(model.graph))
-    domains = {"", "ai.onnx", *(node.domain for graph in graphs for node in graph.node)}
-    used = [
-        helper.make_opsetid(s.domain, s.version) for s in model.opset_import if s.domain in domains
-    ]
-    del model.opset_import[:], model.functions[:], model.graph.value_info[:]
-    model.opset_import.extend(used)
+    graphs = list(graphs_in(main_graph))
     for index, node in enumerate(node for graph in graphs for node in graph.node):
         node.name = f"{node.op_type}_{index}"
         for attribute in node.attribute:

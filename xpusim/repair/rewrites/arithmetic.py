@@ -13,6 +13,7 @@ from xpusim.repair.builder import (
     Builder,
     Results,
     UnfitError,
+    aligned,
     known,
     require,
     require_static,
@@ -200,16 +201,18 @@ def by_formula(node: Node, new: Builder) -> Results:
 def product_by_reduction(node: Node, new: Builder) -> Results:
     require_static(node)
     left, right = node.inputs
-    require(right.is_static and min(left.rank, right.rank) >= 2)
+    require(right.is_static)
+    left, right = (new.reshape(t, aligned(t.shape, max(t.rank, 2))) for t in (left, right))
+    leading = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
 
     def depth_last(tensor: Tensor, is_so: bool) -> Tensor:
         rank = tensor.rank
         moved = tensor if is_so else new.transpose(tensor, [*range(rank - 2), rank - 1, rank - 2])
-        batch = node.output.shape[:-2] if rank > 2 else ()
+        batch = leading if rank > 2 else ()
         return new.expand(moved, (*batch, *moved.shape[-2:]))
 
-    left = depth_last(left, not node.attrs["transpose_a"])
-    right = depth_last(right, node.attrs["transpose_b"])
+    left = depth_last(left, node.inputs[0].rank == 1 or not node.attrs["transpose_a"])
+    right = depth_last(right, node.inputs[1].rank == 1 or node.attrs["transpose_b"])
     (rows, depth), columns = left.shape[-2:], right.shape[-2]
     require(node.output.elements * depth <= MOST_ELEMENTS)
     terms = new.op(
