@@ -53,6 +53,13 @@ def test_the_default_matrix_fits_one_screen(everywhere):
     assert any(line.startswith("[1] /Expand") for line in lines)
 
 
+def test_one_cause_in_many_wordings_is_one_outcome():
+    text = str(xpusim.matrix("zoo:bert_base:layers=1,dynamic=true", timing=False))
+    assert len(text.splitlines()) <= 30
+    assert "word it differently" in text
+    assert "None" not in text
+
+
 def test_only_what_compiles_has_times(everywhere):
     for cell in everywhere.cells:
         if cell.verdict.runs:

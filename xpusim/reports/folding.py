@@ -42,10 +42,11 @@ def short_driver(cell: Cell) -> str:
 
 
 def outcome(cell: Cell) -> Hashable:
+    """What it means to the user. Releases word one cause differently, so not the message."""
     first = cell.diagnostic
-    if first is None or first.node is None:  # Such a message may name the driver.
+    if first is None or first.node is None:
         return cell.verdict, first and first.rule
-    return cell.verdict, first.pass_name, first.node, first.message
+    return cell.verdict, first.node, first.remedy
 
 
 def fold(cells: Sequence[Cell]) -> dict[str, list[Run]]:

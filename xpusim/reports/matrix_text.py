@@ -11,7 +11,7 @@ from xpusim.results import Cell, Finding, Matrix
 from xpusim.terminal import figure, printable, table
 
 _WIDTH = 100
-_MOST_OTHER_NODES = 3
+_MOST_OTHER_RULES = 3
 
 _FIGURES: Mapping[str, Callable[[Cell], float | None]] = {
     "latency ms": lambda cell: None if cell.generation else cell.latency_ms,
@@ -47,7 +47,14 @@ def _model_text(model: str, cells: Sequence[Cell]) -> str:
         table(columns, [[row.get(column, "") for column in columns] for row in rows]),
     ]
     for key, members in explained.items():
-        lines += ["", findings_text(members[-1].diagnostics, f"[{numbers[key]}] ")]
+        label = f"[{numbers[key]}] "
+        # The commonest wording stands for all.
+        wordings = grouped(members, lambda cell: cell.diagnostics[0].message)
+        lines += ["", findings_text(max(wordings.values(), key=len)[-1].diagnostics, label)]
+        if len(wordings) > 1:
+            lines.append(
+                " " * len(label) + "Other releases word it differently; see --format json."
+            )
     lines += [wrapped(note, "Note: ") for note in dict.fromkeys(c.note for c in cells) if note]
     return "\n".join(lines)
 
@@ -93,7 +100,7 @@ def findings_text(findings: Sequence[Finding], label: str = "") -> str:
     """What the driver prints and what to do about it, then the other blockers in brief."""
     first, *others = findings
     indent = " " * len(label)
-    where = f"{first.node} ({first.op}): " if first.node else ""
+    where = f"{first.node}{f' ({first.op})' if first.op else ''}: " if first.node else ""
     lines = [wrapped(where + (first.detail or first.message), label)]
     if first.detail:
         failed_pass = first.pass_name and first.pass_name not in first.message
@@ -101,12 +108,18 @@ def findings_text(findings: Sequence[Finding], label: str = "") -> str:
         lines.append(wrapped(prefix + first.message, indent))
     if first.remedy:
         lines.append(wrapped(f"Remedy: {first.remedy}", indent))
-    for rule, alike in grouped(others, lambda finding: finding.rule).items():
-        nodes = [finding.node for finding in alike if finding.node]
-        more = len(nodes) - _MOST_OTHER_NODES
-        at = ", ".join(nodes[:_MOST_OTHER_NODES]) + (f" and {more} more" if more > 0 else "")
-        lines.append(wrapped(f"Also: {rule}" + (f" at {at}" if at else ""), indent))
+    if others:
+        rules = [_in_brief(alike) for alike in grouped(others, lambda other: other.rule).values()]
+        more = len(rules) - _MOST_OTHER_RULES
+        listed = [*rules[:_MOST_OTHER_RULES], *([f"{more} more rules"] if more > 0 else [])]
+        lines.append(wrapped(f"Also: {'; '.join(listed)}", indent))
     return "\n".join(lines)
+
+
+def _in_brief(alike: Sequence[Finding]) -> str:
+    first = alike[0]
+    more = f" and {len(alike) - 1} more" if len(alike) > 1 else ""
+    return f"{first.rule} at {first.node}{more}" if first.node else str(first.rule)
 
 
 def wrapped(text: str, label: str = "") -> str:
