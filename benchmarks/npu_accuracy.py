@@ -138,7 +138,7 @@ def _decoders(validation: Validation) -> str:
 
 Time per token of the built-in decoder with each model's sizes. The two `llm_bench` rows are all
 that pins down the DMA rate of NPU 4000, so a fit without both overrates it. The others are rough,
-and are in no fit.
+and are in no fit. The time to the first token is not validated: no source gives its prompt.
 
 {table}"""
 
