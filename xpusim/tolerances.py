@@ -15,6 +15,8 @@ _TOLERANCES = {DType.F64: 1e-4, DType.F32: 1e-4, DType.F16: 2**-8, DType.BF16: 2
 # A value at a tie may land on either grid point. A step is up to this many typical values over the
 # number of levels, as a grid spans some eight standard deviations.
 _GRID_SPAN = 16
+# The share of a quantised output that may be one step off, over the tolerance.
+_TIES_PER_TOLERANCE = 1 / 8
 
 ONNX_PRECISION = 1e-3  # What ONNX vouches for in its node tests; some have only four digits.
 
@@ -52,8 +54,8 @@ def mismatch(
 ) -> str | None:
     """A float may be off by `tolerance` times the sum of its own and the tensor's typical size.
 
-    The typical size allows for sums that cancel. Integers, booleans and text must be equal.
-    `precision` is the relative error that the expected values themselves may have.
+    The typical size allows for sums that cancel. Other values must be equal, but for rare ties
+    in a quantised output. `precision` is the relative error of the expected values themselves.
     """
     if actual.shape != expected.shape:
         return f"the shape is {list(actual.shape)}, and should be {list(expected.shape)}"
@@ -68,6 +70,9 @@ def mismatch(
         wrong &= ~np.isclose(ours, theirs, precision, 0)
     else:
         wrong = ours != theirs
+        is_byte = expected.dtype.kind in "iu" and expected.itemsize == 1
+        if is_byte and np.count_nonzero(wrong) <= wrong.size * tolerance * _TIES_PER_TOLERANCE:
+            wrong = abs(ours.astype(np.int16) - theirs) > 1
     if not wrong.any():
         return None
     first = int(wrong.argmax())

@@ -79,6 +79,8 @@ def _rebuilt(node: Node, operands: list[Any]) -> Sequence[Any]:
         return [operands[0] if is_usual_float else _converted(operands[0], dtype)]
     if node.op in _DIVISIONS and dtype.is_integer:
         operands[1] = _safe_divisor(operands[0], operands[1], dtype)
+    if node.op == "TopK" and not node.inputs[1].is_constant:
+        operands[1] = _safe_count(operands[0], operands[1], node.attrs["axis"])
     if node.op == "Interpolate" and node.output.rank > 5:
         raise RuntimeError("OpenVINO cannot resize more than 5 dimensions")  # It would crash.
     if not node.opset:
@@ -97,6 +99,12 @@ def _with_infinities(node: Node, operands: Sequence[Any], result: Any) -> Any:
     is_other = ops.convert(ops.not_equal(operands[0], infinity), np.float32)
     has_other = ops.reduce_max(is_other, operands[1], node.attrs["keep_dims"])
     return ops.select(ops.greater(has_other, np.float32(0)), result, infinity).output(0)
+
+
+def _safe_count(data: Any, count: Any, axis: int) -> Any:
+    """The reference code would write past its results if asked for more than there are."""
+    size = ov.opset8.gather(ov.opset3.shape_of(data), np.int64(axis), np.int64(0))
+    return ov.opset1.minimum(count, ov.opset1.convert(size, count.get_element_type())).output(0)
 
 
 def _safe_divisor(dividend: Any, divisor: Any, dtype: DType) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.graph import DYNAMIC, Graph, Node, Port, Shape, Tensor
-from xpusim.compiler.operators import RECURRENT, VIEWS
+from xpusim.compiler.operators import RECURRENT, REDUCTIONS, VIEWS
 from xpusim.driver_versions.errors import InputError
 from xpusim.runtime.execution.ports import describe
 
@@ -94,8 +94,11 @@ def _valid_indices(node: Node, place: int) -> range | None:
         has_axis = node.op in ("Gather", "ScatterElementsUpdate", "ScatterUpdate")
         axis = node.inputs[2 if node.op == "Gather" else 3].integers() if has_axis else None
         return range(sizes[axis[0]] if axis else min(sizes))
+    if node.op == "TopK" and place == 1:
+        return range(1, sizes[node.attrs["axis"]] + 1)
     if node.op == "ReverseSequence" and place == 1:
         return range(1, sizes[node.attrs["seq_axis"]] + 1)
     if node.op in RECURRENT and place == len(node.inputs) - 4:
         return range(1, sizes[1] + 1)
-    return range(len(sizes)) if node.op == "CumSum" and place == 1 else None
+    is_axis = place == 1 and (node.op == "CumSum" or node.op in REDUCTIONS)
+    return range(len(sizes)) if is_axis else None

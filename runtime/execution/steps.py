@@ -1,7 +1,7 @@
 """Chooses how the host computes one layer."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -79,6 +79,13 @@ def make_step(
 ) -> Step:
     """A step from run-time inputs and constants to outputs, each held in the given type."""
     main = nodes[0]
+    if all(tensor.is_static and not tensor.elements for tensor in outputs):
+        empty = [np.empty(tensor.shape, dtype.numpy) for tensor, dtype in outputs.items()]
+        return Step(main, lambda _: empty, (), outputs)
+    if len(nodes) == 1 and main.op == "ConvertLike" and main.inputs[0] in inputs:
+        # Only the type of its second operand counts, and that operand is often empty.
+        nodes = [replace(main, op="Convert", inputs=main.inputs[:1])]
+        inputs, constants = {main.inputs[0]: inputs[main.inputs[0]]}, {}
     if len(nodes) == 1 and main.inputs and main.inputs[0] in inputs:
         shape, dtype, data = main.output.shape, next(iter(outputs.values())), main.inputs[:1]
         if main.op in VIEWS and main.output.is_static:

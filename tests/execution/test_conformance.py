@@ -227,3 +227,11 @@ def test_a_piece_is_not_refused_for_a_rank_that_is_inside_the_model(tmp_path):
     pieces = pieces_of(graph_files([tmp_path], None))
     assert "Transpose" in [piece.operator for piece in pieces]
     assert {outcome(piece, "lnl-npu").status for piece in pieces} == {"passed"}
+
+
+def test_a_few_quantised_values_may_be_one_step_off():
+    expected, tolerance = np.full(1000, 7, "u1"), 1 / 16
+    one, far, many = expected.copy(), expected.copy(), expected.copy()
+    one[0], far[0], many[:50] = 6, 9, 8
+    faults = [mismatch(actual, expected, tolerance) for actual in (one, far, many)]
+    assert [fault is None for fault in faults] == [True, False, False]

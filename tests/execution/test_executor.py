@@ -219,3 +219,8 @@ def test_a_resize_that_would_crash_the_host_is_an_error():
     model = read(text.format('mode="linear"'), s=[3, 2, 1, 1, 1, 1, 24])
     with pytest.raises(ExecutionError, match="cannot resize more than 5 dimensions"):
         in_half(model).run({"x": np.ones((3, 2, 1, 1, 1, 1, 16))})
+
+
+def test_top_k_gives_at_most_what_there_is():
+    model = read("(float[3] x, int64[1] k) => (float[?] y, int64[?] i) { y, i = TopK(x, k) }")
+    assert in_half(model).run({"x": [1, 3, 3], "k": [9]})["i"].tolist() == [1, 2, 0]
