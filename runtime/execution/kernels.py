@@ -43,16 +43,24 @@ def _array_from(tensor: Any) -> Array:
 class _Reference:
     def __init__(self, recipe: Recipe) -> None:
         self._model = host_model(recipe)
-        self._results = [
+        self._shapes = [tensor.shape if tensor.is_static else None for tensor in recipe.inputs]
+        self._results = self._result_types()
+        self._lock = threading.Lock()
+
+    def _result_types(self) -> list[tuple[Any, Any]]:
+        return [
             (port.get_element_type(), port.get_shape() if port.partial_shape.is_static else [0])
             for port in self._model.outputs
         ]
-        self._lock = threading.Lock()
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
-        results = ov.TensorVector([ov.Tensor(dtype, shape) for dtype, shape in self._results])
         operands = ov.TensorVector([_tensor_over(values) for values in inputs])
         with self._lock:
+            # Some operators do not size their results, and would write past them.
+            if (shapes := [values.shape for values in inputs]) != self._shapes:
+                self._model.reshape(dict(enumerate(ov.PartialShape(list(s)) for s in shapes)))
+                self._shapes, self._results = [*shapes], self._result_types()
+            results = ov.TensorVector([ov.Tensor(dtype, shape) for dtype, shape in self._results])
             if not self._model.evaluate(results, operands):
                 raise RuntimeError("OpenVINO has no reference code for it")
         return [_array_from(result) for result in results]

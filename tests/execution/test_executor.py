@@ -224,3 +224,11 @@ def test_a_resize_that_would_crash_the_host_is_an_error():
 def test_top_k_gives_at_most_what_there_is():
     model = read("(float[3] x, int64[1] k) => (float[?] y, int64[?] i) { y, i = TopK(x, k) }")
     assert in_half(model).run({"x": [1, 3, 3], "k": [9]})["i"].tolist() == [1, 2, 0]
+
+
+def test_the_reference_code_gets_results_of_the_right_size_for_dynamic_inputs():
+    model = read("(int64[N,4,1,1] x) => (int64[N,1,2,2] y) { y = DepthToSpace<blocksize=2>(x) }")
+    executor = Executor(unfused(model.source))
+    for batch in (300, 1):
+        x = np.arange(4 * batch).reshape(batch, 4, 1, 1)
+        np.testing.assert_array_equal(executor.run({"x": x})["y"].ravel(), x.ravel())
