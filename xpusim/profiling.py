@@ -14,7 +14,7 @@ from xpusim.compiler.pipeline import Compiler
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, resolve_target
-from xpusim.language import LanguageModel
+from xpusim.language import LanguageModel, on_silicon
 from xpusim.models import ModelSource, load_model
 from xpusim.properties import user_options
 from xpusim.results import Cell, Profile
@@ -50,6 +50,7 @@ def profile(
             raise InputError(f"the phase {phase} needs a prompt length; give --prompt-tokens")
         return profile_of(Compiler(load_model(model, shape)), target, options)
     language_model = LanguageModel(load_model(model, shape), prompt_tokens)
+    target = on_silicon(target)
     cell = language_model.predict(target, options)
     step = language_model.prefill if phase == "prefill" else language_model.decode
     if cell.generation:

@@ -23,6 +23,8 @@ DATA_FOLDER = Path(__file__).parent / "data"
 
 _NOMINAL = "the nominal rates of Intel's compiler"
 
+TYPICAL_PROCESSOR = ""  # Asks for the rates seen on silicon without naming a part.
+
 
 @dataclass(frozen=True, eq=False)
 class NpuSpec:

@@ -100,6 +100,13 @@ def test_narrower_weights_and_shorter_prompts_are_faster():
     assert int4.time_to_first_token_ms < speed("int4", 512).time_to_first_token_ms
 
 
+def test_tokens_come_at_the_rates_of_silicon():
+    bare, named = (
+        xpusim.profile(LLAMA, platform=name, prompt_tokens=8) for name in ("lnl-npu", "288V")
+    )
+    assert (bare.generation, bare.processor) == (named.generation, None)
+
+
 def stateful(model):
     """As Optimum exports it: the cache in states, reordered by beam_idx."""
     native = with_weights(model.reopen())
