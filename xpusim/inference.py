@@ -108,7 +108,7 @@ def lower_to_run(
     if not may_run(assessment):
         first = assessment.first
         place = f" at {first.node}" if first and first.node else ""
-        reason = "; ".join(filter(None, (first.message, first.remedy))) if first else ""
+        reason = "; ".join(filter(None, (first.message.rstrip("."), first.remedy))) if first else ""
         raise RefusedError(
             f"{model.name} does not run on {target} ({assessment.verdict}{place}): {reason}"
         )

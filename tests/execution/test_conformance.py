@@ -209,12 +209,14 @@ def test_the_node_tests_of_onnx(cli, no_workers):
     [
         ("missing", "cannot read missing: no such file"),
         ("--kind Inferense", "nearest: Inference"),
-        ("--jobs 0", "jobs must be above 0"),
+        ("zoo:resnet5", "resnet50"),
+        ("--hardware none.yaml", "none.yaml"),
+        ("--memory-budget 0", "budget must be above 0"),
         ("--extract", "apply to your own models"),
         ("--platform lnl-npu --driver 1688", "does not serve lnl-npu"),
     ],
 )
-def test_bad_input_gets_one_clear_error(cli, words, message):
+def test_bad_input_gets_one_clear_error(cli, no_workers, words, message):
     run = cli("conformance", *words.split())
     assert run.status == 2
     assert message in run.err

@@ -128,7 +128,10 @@ def test_inputs_are_matched_by_name_or_else_in_order(folder, cli, inputs):
         ("pair.onnx -i x.npy -i x.npy", "x.npy: the input a must have the shape [2], but has [4]"),
         ("pair.onnx -o out.npy", "can hold one tensor, and there are 2"),
         ("pair.onnx -o out.txt", "must end in one of .npz, .npy, .pb"),
-        ("square.onnx --shape 1,?", "cannot choose a size for the input x (f32[1,?])"),
+        (
+            "square.onnx --shape 1,? --platform cpu",
+            "cannot choose a size for the input x (f32[1,?])",
+        ),
     ],
 )
 def test_bad_input_gets_one_clear_error(folder, cli, words, message):

@@ -4,10 +4,14 @@ import fnmatch
 import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import onnx
+
 from xpusim import terminal
+from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.conformance.cases import Case, graph_files, source_files
 from xpusim.conformance.checks import DEFAULT_BUDGET_MB, Settings, check_case
@@ -22,11 +26,13 @@ from xpusim.driver_versions.targets import Target, expand_targets, resolve_targe
 from xpusim.models import is_built_in
 from xpusim.properties import user_options
 from xpusim.result_cache import code_version
+from xpusim.runtime.driver.results import BuildError
 from xpusim.workers import Lost, Pool, Processes
 
 Names = str | int | Iterable[str | int]
 
 _SHAPE_MODES = ("both", "static", "dynamic")
+_PROBE = '<ir_version: 8, opset_import: ["" : 13]> g (float[1] x) => (float[1] y) { y = Relu(x) }'
 
 
 def run_conformance(
@@ -71,13 +77,20 @@ def run_conformance(
     paths = [sources] if isinstance(sources, str | Path) else list(sources)
     cases = _selected(_cases(paths, extract, shape), _texts(include), _texts(exclude))
     files = [*source_files(paths), *filter(None, [options.hardware])]
-    stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    stamps = [
+        (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
+        for file in files
+        if file.exists()
+    ]
     behaviours = [(str(target), target.load, *target.behaviours) for target in targets]
     limits = (timeout_s, memory_limit_mb)
     journal = Journal(repr((code_version(), cases, behaviours, settings, limits, stamps)))
     if not resume:
         journal.discard()
-    return run_cases(cases, targets, settings, pool, journal, progress)
+    result = run_cases(cases, targets, settings, pool, journal, progress)
+    if paths and all(case.outcome.cause == "unreadable" for case in result.cases):
+        raise InputError(result.cases[0].outcome.message)
+    return result
 
 
 def run_cases(
@@ -137,7 +150,7 @@ def _targets(
         newest = drivers[0].strip(".").rpartition("..")[2] if drivers else None
         platforms = [resolve_target(driver=newest, releases=releases).platform.name]
     compilers = compilers or ["auto"]
-    if drivers or openvinos:
+    if openvinos or [name for name in drivers if name.lower() != "latest"]:
         drivers = drivers or ["latest"]
         targets = expand_targets(platforms, drivers, openvinos, compilers, load, releases)
     else:
@@ -146,10 +159,18 @@ def _targets(
     served = list({str(target): target for target in targets if target.served}.values())
     if not served:
         raise InputError(f"driver {targets[0].driver} does not serve {targets[0].platform.name}")
-    for target in served:  # A wrong setting is one error, not a failure of every case.
-        core = Core(target, hardware=settings.options.hardware)
-        core.set_property(target.platform.device, settings.config)
+    if settings.options.config or settings.options.hardware:
+        _try_settings(served, settings)
     return served
+
+
+def _try_settings(targets: Sequence[Target], settings: Settings) -> None:
+    """A wrong setting or hardware file is one error, not a failure of every case."""
+    model = read_onnx(onnx.parser.parse_model(_PROBE))
+    for target in targets:
+        core = Core(target, hardware=settings.options.hardware, timing_only=True)
+        with suppress(BuildError):
+            core.compile_model(model, config=settings.config)
 
 
 def _cases(sources: Sequence[str | Path], extract: bool, shape: Shapes | None) -> Sequence[Case]:
