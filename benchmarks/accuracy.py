@@ -6,7 +6,7 @@ python -m benchmarks.accuracy --shared ../shared [--more FOLDER]
 import argparse
 from pathlib import Path
 
-from benchmarks import gpu_accuracy, npu_accuracy
+from benchmarks import gpu_accuracy, npu_accuracy, verdict_accuracy
 
 PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 
@@ -30,6 +30,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sections = (
         _HEAD,
+        verdict_accuracy.section(arguments.shared),
         npu_accuracy.section(arguments.shared, arguments.more),
         gpu_accuracy.section(arguments.shared),
     )

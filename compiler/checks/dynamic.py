@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable
 
 from xpusim.compiler.checks.dynamism import Cause, Dynamism, dynamism
 from xpusim.compiler.checks.interface import batch_mode
+from xpusim.compiler.checks.ranks import NPU_RANK
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import DYNAMIC, Node, Tensor
-from xpusim.compiler.operators import BINARY
+from xpusim.compiler.operators import BINARY, ELEMENTWISE, REDUCTIONS
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 
 _DYNAMIC_AS_PRINTED = -(2**63)
+_MAY_END_DYNAMISM = ("Broadcast", "NonZero", "ShapeOf")
 
 
 def splits_batch(target: Target, options: CompileOptions) -> bool:
@@ -49,7 +51,9 @@ def any_dynamic(subject: Subject, splits: bool) -> Findings:
 
 def _unbounded(subject: Subject, splits: bool) -> list[Tensor]:
     causes = _varying(subject, splits).causes
-    return [t for t, cause in causes.items() if not t.is_bounded and Cause.RANGE not in cause]
+    return [
+        t for t, cause in causes.items() if not t.is_bounded and Cause.SELF_BOUNDED not in cause
+    ]
 
 
 def unbounded(subject: Subject, splits: bool) -> Findings:
@@ -73,17 +77,37 @@ def dynamic_channels(subject: Subject, splits: bool) -> Findings:
             yield Finding(node, detail, channels=_DYNAMIC_AS_PRINTED, expected=weights.shape[1])
 
 
-def dynamic_meets_static(subject: Subject, splits: bool, ops: Collection[str] = BINARY) -> Findings:
-    causes = _varying(subject, splits).causes
-    for node in _nodes(subject, splits, ops):
+def _mismatches(subject: Subject, splits: bool) -> list[tuple[Node, Finding]]:
+    causes, found = _varying(subject, splits).causes, []
+    for node in _nodes(subject, splits, BINARY | {"Select"}):
         shapes = [t.shape if t in causes else t.max_shape for t in node.inputs]
         for axis in range(-1, -node.output.rank - 1, -1):
             dims = [shape[axis] for shape in shapes if len(shape) >= -axis and shape[axis] != 1]
             if DYNAMIC in dims and max(dims) > 0:
                 detail = f"it broadcasts {' with '.join(t.shape_text for t in node.inputs)}"
                 first, *others = (_DYNAMIC_AS_PRINTED if dim < 0 else dim for dim in dims)
-                yield Finding(node, detail, first=first, second=others[-1])
+                found.append((node, Finding(node, detail, first=first, second=others[-1])))
                 break
+    return found
+
+
+def _is_fatal(subject: Subject, node: Node) -> bool:
+    """Most operators go on without a shape; these, and readers that need one, abort."""
+    readers = subject.readers(node.output)
+    return node.op in ("Add", "Select") or any(r.op not in ELEMENTWISE for r in readers)
+
+
+def dynamic_meets_static(subject: Subject, splits: bool, fatal: bool = False) -> Findings:
+    for node, finding in subject.analysis(_mismatches, splits):
+        if _is_fatal(subject, node) == fatal:
+            yield finding
+
+
+def unbounded_product(subject: Subject, splits: bool) -> Findings:
+    tensors = set(subject.analysis(_unbounded, splits))
+    for node in _nodes(subject, splits, ("MatMul",)):
+        if node.inputs[0] in tensors and node.inputs[1].is_constant:
+            yield Finding(node, f"it reads {node.inputs[0].shape_text}")
 
 
 def concat_along_dynamic_axis(subject: Subject, splits: bool) -> Findings:
@@ -103,40 +127,89 @@ def reshape_without_one_free_axis(subject: Subject, splits: bool) -> Findings:
             yield Finding(node, detail, wording=None if count else 0, count=count)
 
 
-def _untolerated(nodes: Iterable[Node], found: Dynamism, ops: Collection[str]) -> Findings:
-    for node in nodes:
-        if node.op not in ops and found.cause(node):
-            operand = next(tensor for tensor in node.inputs if tensor in found.causes)
-            yield Finding(node, f"it reads {operand.shape_text}")
+def _reading_dynamic(found: Dynamism) -> list[tuple[Node, Tensor]]:
+    """Each node that reads a dynamic tensor, with the first such tensor."""
+    operands = ((n, next((t for t in n.inputs if t in found.causes), None)) for n in found.nodes)
+    return [(node, operand) for node, operand in operands if operand is not None]
 
 
-def operator_needs_static_shapes(subject: Subject, splits: bool, tolerant: str) -> Findings:
-    found = _varying(subject, splits)
-    return _untolerated(found.nodes, found, set(tolerant.split()))
+def _reads(node: Node, operand: Tensor) -> Finding:
+    return Finding(node, f"it reads {operand.shape_text}")
 
 
-def is_compiled_for_host(subject: Subject) -> bool:
+def _is_tolerated(node: Node, operand: Tensor, at_rank4: set[str], otherwise: set[str]) -> bool:
+    if node.op not in (at_rank4 if operand.rank == NPU_RANK else otherwise):
+        return False
+    if node.op in REDUCTIONS:
+        return bool(node.attrs["keep_dims"])
+    if node.op == "Subtract":
+        return not node.inputs[0].is_constant
+    if node.op == "Pad":
+        return operand.shape.count(DYNAMIC) == 1
+    if node.op == "Interpolate":
+        return operand.shape[0] != DYNAMIC
+    # Few operators can consume a dynamic axis and leave a static result.
+    return node.op in _MAY_END_DYNAMISM or not node.output.is_static
+
+
+def _picks_rows(gather: Node) -> bool:
+    return gather.inputs[0].is_static and gather.inputs[2].integers() == [0]
+
+
+def operator_needs_static_shapes(
+    subject: Subject,
+    splits: bool,
+    tolerant: str,
+    at_rank4: str,
+    at_other_ranks: str,
+    gathers_rows_only: bool = False,
+) -> Findings:
+    """The parameters list the operators that take a dynamic operand, with spaces between."""
+    lists = [set(f"{tolerant} {more}".split()) for more in (at_rank4, at_other_ranks)]
+    for node, operand in _reading_dynamic(_varying(subject, splits)):
+        is_refused_gather = gathers_rows_only and node.op == "Gather" and not _picks_rows(node)
+        if is_refused_gather or not _is_tolerated(node, operand, *lists):
+            yield _reads(node, operand)
+
+
+def dynamic_batch_unrolled(subject: Subject, splits: bool) -> Findings:
+    """Depthwise work, such as a bias or a scale for each channel, is unrolled sample by sample."""
+    for node, operand in _reading_dynamic(_varying(subject, splits)):
+        if operand.rank == NPU_RANK and operand.shape[0] == DYNAMIC:
+            is_bias = node.op == "Add" and subject.producer_op(operand) == "Convolution"
+            if node.op == "GroupConvolution" or is_bias:
+                yield _reads(node, operand)
+
+
+def _is_compiled_for_host(subject: Subject) -> bool:
     """Whether OpenVINO asks for a host program that loops over static pieces of the model."""
-    graph = subject.graph
-    varies_inside = any(DYNAMIC in port.tensor.shape[1:] for port in graph.inputs)
-    return varies_inside and any(not port.tensor.is_static for port in graph.outputs)
+    return any(DYNAMIC in port.tensor.shape[1:] for port in subject.graph.inputs)
 
 
 def host_program_unavailable(subject: Subject) -> Findings:
-    if is_compiled_for_host(subject):
+    if _is_compiled_for_host(subject):
         yield from any_dynamic(subject, False)
 
 
-def host_program_fails(subject: Subject, tolerant: str) -> Findings:
+def _is_dynamic_image(tensor: Tensor) -> bool:
+    return tensor.rank == NPU_RANK and DYNAMIC in tensor.shape[1:]
+
+
+def host_program_fails(subject: Subject, tolerant: str, images_only: bool = False) -> Findings:
     """The loop is built only over the rows of one image, and only around a few operators."""
-    if not is_compiled_for_host(subject):
+    sides = subject.graph.inputs, subject.graph.outputs
+    has_images = all(any(_is_dynamic_image(port.tensor) for port in side) for side in sides)
+    if not (has_images if images_only else _is_compiled_for_host(subject)):
         return
-    found, ops = _varying(subject, False), set(tolerant.split())
-    for node in found.nodes:
-        tensors = [tensor for tensor in node.inputs if tensor in found.causes]
-        is_rows = all(_varies_in_rows_only(tensor) for tensor in tensors) or node.op == "Convert"
-        yield from _untolerated([node], found, ops if is_rows else ())
-
-
-def _varies_in_rows_only(tensor: Tensor) -> bool:
-    return [dim == DYNAMIC for dim in tensor.shape] == [False, False, True, False]
+    ops = tolerant.split()
+    for node, operand in _reading_dynamic(_varying(subject, False)):
+        is_rows = [dim == DYNAMIC for dim in operand.shape] == [False, False, True, False]
+        if (
+            node.op == "Convolution"
+            and subject.is_output(node.output)
+            and not subject.producer(operand)
+        ):
+            is_rows = False  # Alone, it needs copies of dynamic size on both sides.
+        is_plain = node.op in ("Broadcast", "Convert") and operand.rank < NPU_RANK
+        if not (is_plain or (is_rows and node.op in ops)):
+            yield _reads(node, operand)

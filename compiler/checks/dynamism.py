@@ -10,7 +10,7 @@ from xpusim.compiler.graph import DYNAMIC, Graph, Node, Tensor
 class Cause(Flag):
     INPUT = auto()  # A model input has a dynamic dimension.
     DATA = auto()  # The size depends on values, as after NonZero.
-    RANGE = auto()  # A Range's length, which the compiler bounds by itself.
+    SELF_BOUNDED = auto()  # A Range, or a Resize by run-time scales: the compiler assumes a bound.
 
 
 _NONE = Cause(0)
@@ -82,7 +82,8 @@ def _own_cause(node: Node, found: Dynamism) -> Cause:
     if node.op in _SIZED_BY_OPERANDS and sizes:
         if found.from_shapes.issuperset(sizes):
             return Cause.INPUT if Cause.INPUT in found.causes.values() else Cause.DATA
-        return Cause.RANGE if node.op == "Range" else Cause.DATA
+        is_scaled = node.attrs.get("shape_calculation_mode") == "scales"
+        return Cause.SELF_BOUNDED if node.op == "Range" or is_scaled else Cause.DATA
     is_explained = any(not tensor.is_static for tensor in node.inputs)
     return _NONE if is_explained or node.op in _SIZED_BY_OPERANDS else Cause.DATA
 

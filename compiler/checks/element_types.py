@@ -16,7 +16,7 @@ _LOWERED = {
     DType.I64: DType.I32,
     DType.U64: DType.U32,
 }
-# These write real booleans; other logic is computed in f16.
+# These read f32 as it is and write real booleans; other logic is computed in f16.
 _BOOLEAN_KERNELS = frozenset(
     {"Equal", "Greater", "IsFinite", "IsInf", "IsNaN", "Less", "LessEqual", "NotEqual"}
 )
@@ -50,11 +50,17 @@ def type_anywhere(subject: Subject, types: Collection[str]) -> Findings:
         yield from (Finding(place, detail, type=dtype) for place in places[dtype])
 
 
+def _is_left_unfolded(node: Node) -> bool:
+    """OpenVINO cannot raise narrow integer constants to a power, so the compiler gets that node."""
+    return node.op == "Power" and node.is_constant and node.output.dtype in (DType.I8, DType.I16)
+
+
 def _by_operand_type(subject: Subject) -> dict[tuple[str, str], list[tuple[Node, int]]]:
     groups: dict[tuple[str, str], list[tuple[Node, int]]] = {}
-    for node in subject.all:
+    for node in (*subject.all, *filter(_is_left_unfolded, subject.graph.nodes)):
         operand = int(node.op == "Select")
-        if node.inputs:
+        is_product = node.op != "Einsum" or len(node.inputs) > 1
+        if node.inputs and is_product:
             groups.setdefault((node.op, node.inputs[operand].dtype), []).append((node, operand))
     return groups
 
@@ -80,12 +86,17 @@ def _lowered(dtype: DType) -> DType:
     return _LOWERED.get(dtype, dtype)
 
 
+def _absorbs(reader: Node, converted: Tensor) -> bool:
+    """A later cast is fused with this one, and a Gather takes its indices in any type."""
+    return reader.op in _CASTS or (reader.op == "Gather" and reader.inputs[0] is not converted)
+
+
 def _conversions(subject: Subject) -> list[tuple[Node, DType, DType]]:
     """What each run of Converts reads and writes once it is fused and precision is lowered."""
     found = []
     for node in subject.nodes(_CASTS):
         is_last = subject.is_output(node.output)
-        if not is_last and all(r.op in _CASTS for r in subject.readers(node.output)):
+        if not is_last and all(_absorbs(r, node.output) for r in subject.readers(node.output)):
             continue
         origin = node.inputs[0]
         while (earlier := subject.producer(origin)) and earlier.op in _CASTS:
@@ -93,7 +104,10 @@ def _conversions(subject: Subject) -> list[tuple[Node, DType, DType]]:
         maker = subject.producer_op(origin, through=VIEWS)
         is_declared = (maker is None and not subject.producer(origin)) or maker in _BOOLEAN_KERNELS
         source = origin.dtype if is_declared else _lowered(origin.dtype)
-        found.append((node, source, node.output.dtype if is_last else _lowered(node.output.dtype)))
+        result = node.output.dtype
+        is_compared = any(r.op in _BOOLEAN_KERNELS for r in subject.readers(node.output))
+        is_kept = is_last or (is_compared and result is DType.F32)
+        found.append((node, source, result if is_kept else _lowered(result)))
     return found
 
 

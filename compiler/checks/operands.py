@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from xpusim.compiler.checks.dynamism import dynamism
+from xpusim.compiler.checks.slices import crops
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node, Tensor
 
@@ -43,7 +44,22 @@ def runtime_volume_weights(subject: Subject, ops: Sequence[str]) -> Findings:
 def runtime_pad_value(subject: Subject) -> Findings:
     """Only the path that crops, or pads booleans, needs the value at compile time."""
     for node in subject.nodes("Pad"):
-        crops = any(pad < 0 for pads in node.inputs[1:3] for pad in pads.integers() or ())
-        is_special = crops or node.output.dtype == "boolean"
+        is_special = crops(node) or node.output.dtype == "boolean"
         if is_special and len(node.inputs) > 3 and is_runtime(subject, node.inputs[3]):
             yield _runtime_finding(node, 3)
+
+
+def _runtime_quantisations(subject: Subject) -> list[Node]:
+    return [node for node in subject.nodes("FakeQuantize") if is_runtime(subject, node.inputs[1])]
+
+
+def runtime_wide_scale(subject: Subject) -> Findings:
+    for node in _runtime_quantisations(subject):
+        if node.attrs["levels"] > 2**8:
+            yield _runtime_finding(node, 1)
+
+
+def runtime_scalar_scale_of_image(subject: Subject) -> Findings:
+    for node in _runtime_quantisations(subject):
+        if node.output.rank == 4 and node.inputs[1].rank == 0:
+            yield _runtime_finding(node, 1)

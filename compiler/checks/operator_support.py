@@ -13,6 +13,7 @@ from xpusim.driver_versions.releases import CompilerRelease
 from xpusim.driver_versions.targets import Target
 
 _OLDER_VERSIONS = "onnx_operator_versions"
+_LOWERED_TYPES = frozenset({"f32", "f64", "i64", "u64"})
 _PLAIN_ACTIVATIONS = {"L": ["sigmoid", "tanh", "tanh"], "G": ["sigmoid", "tanh"]}
 # The texts with which the custom-operator path refuses an attribute, among a failure's `log`.
 _STRING_ATTRIBUTE, _LIST_ATTRIBUTE = 0, 1
@@ -83,10 +84,6 @@ def _survivors(subject: Subject, sent: list[Node]) -> list[Node]:
     ]
 
 
-def _has_negative_pads(subject: Subject, node: Node) -> bool:
-    return any(pad < 0 for pads in node.inputs[1:3] for pad in pads.integers() or ())
-
-
 def _uses_indices_or_dilation(subject: Subject, node: Node) -> bool:
     return _is_dilated(node) or any(map(subject.is_used, node.outputs[1:]))
 
@@ -96,9 +93,7 @@ _REWRITE_FAILS: Mapping[str, Callable[[Subject, Node], bool]] = {
     "If-8": lambda subject, node: not node.inputs[0].is_constant,
     "Loop-5": lambda subject, node: not node.inputs[0].is_constant,
     "MaxPool-8": _uses_indices_or_dilation,
-    "Pad-12": _has_negative_pads,
     "ScatterElementsUpdate-12": lambda subject, node: node.attrs["reduction"] != "none",
-    "TopK-11": lambda subject, node: bool(node.attrs.get("stable")),
 }
 
 
@@ -168,6 +163,14 @@ def deformable_without_mask(subject: Subject) -> Findings:
     for node in subject.nodes("DeformableConvolution"):
         if len(node.inputs) == data_offsets_and_weights:
             yield Finding(node)
+
+
+def branch_needs_lowering(subject: Subject) -> Findings:
+    for node in subject.nodes("If"):
+        inner = (step for body in node.bodies for step in body.nodes if not step.is_constant)
+        types = {tensor.dtype for step in inner for tensor in step.outputs} & _LOWERED_TYPES
+        if types and not node.inputs[0].is_constant:
+            yield Finding(node, f"a branch computes on {min(types)}")
 
 
 def scalar_iteration(subject: Subject) -> Findings:

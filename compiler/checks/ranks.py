@@ -93,6 +93,13 @@ def resize_of_leading_axes(subject: Subject) -> Findings:
             yield Finding(node, f"it resizes {data.shape_text} to {output.shape_text}")
 
 
+def resize_of_batch(subject: Subject) -> Findings:
+    for node in subject.nodes("Interpolate"):
+        data, output = node.inputs[0], node.output
+        if data.rank in (3, NPU_RANK) and output.is_static and data.shape[0] != output.shape[0]:
+            yield Finding(node, f"it resizes {data.shape_text} to {output.shape_text}")
+
+
 def normalised_axes(node: Node) -> list[bool]:
     """For each axis of an MVN or a reduction, whether it is one of those that it works along."""
     rank = node.inputs[0].rank

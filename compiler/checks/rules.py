@@ -71,7 +71,6 @@ _NPU_PLUGIN_AND_DRIVER = _in_turn(
         reads=operator_support.driver_reader,
     ),
     Rule("batch_mode_plugin", interface.batch_not_splittable, reads=interface.batch_mode),
-    Rule("host_program_unavailable", dynamic.host_program_unavailable),
     Rule("element_type_not_on_platform", element_types.type_anywhere),
     Rule("simplification_fails", operator_support.simplification_fails),
 )
@@ -87,6 +86,7 @@ _IMPORT: Step = (
     Rule("tile_runtime_repeats", operands.runtime_operand),
     Rule("pad_runtime_pads", operands.runtime_operand, CONSOLE),
     Rule("topk_runtime_k_at_import", operands.runtime_operand, SILENT),
+    Rule("nms_runtime_limit", operands.runtime_operand, PASS),
     Rule("onehot_runtime_depth", operands.runtime_operand, CONSOLE),
     Rule("stft_runtime_frames", operands.runtime_operand, CONSOLE),
     Rule("interpolate_runtime_sizes", operands.runtime_resize),
@@ -125,6 +125,7 @@ _VERIFICATION: Step = (
 _CONVERT_SHAPE_TO_4D: Step = (
     Rule("strided_slice_rank5", slices.stepped_above_rank4, PASS),
     Rule("eltwise_broadcast_over_4_groups", ranks.broadcast_in_many_runs, PASS),
+    Rule("cropping_pad", slices.cropping_pad, PASS),
     Rule("softmax_rank5", ranks.above_rank, CONSOLE),
     Rule("interpolate_rank5", ranks.above_rank, PASS),
     Rule("interpolate_rank5_batch_or_channel_axis", ranks.resize_of_leading_axes, PASS),
@@ -136,6 +137,7 @@ _CONVERT_SHAPE_TO_4D: Step = (
 
 _REWRITING = [
     *_in_turn(
+        Rule("branch_needs_lowering", operator_support.branch_needs_lowering, LOWERING),
         Rule("four_bit_output", interface.port_type, PASS),
         Rule("reverse_type", slices.reversal_type, CONSOLE),
         Rule("reversing_slice_with_batch", slices.reversal_with_batch, CONSOLE),
@@ -156,21 +158,29 @@ _REWRITING = [
     *_in_turn(
         Rule("average_pool_excluded_pads", windows.excluded_pads_without_centre, PASS),
         Rule("volume_pool_large_stride", windows.volume_pool_with_large_stride, PASS),
+        Rule("batched_window_overshoots", windows.batched_stride_overshoots, CONSOLE),
+        Rule("padded_patch_convolution", windows.padded_patch_convolution, CONSOLE),
+        Rule("resize_of_batch", ranks.resize_of_batch, SILENT),
+        Rule("dilated_deconvolution", windows.dilated_deconvolution, CONSOLE),
+        Rule("runtime_scale_16_bit", operands.runtime_wide_scale, SILENT),
+        Rule("runtime_scale_of_image", operands.runtime_scalar_scale_of_image, PASS),
         Rule("log_softmax_negative_axis", ranks.negative_axis_at_rank4, PASS),
         Rule("cumsum_runtime_axis", operands.runtime_operand, PASS),
         Rule("resize_of_bytes", element_types.operand_type, PASS),
         Rule("host_program_fails", dynamic.host_program_fails, SILENT),
+        _dynamic("dynamic_batch_unrolled", dynamic.dynamic_batch_unrolled, CONSOLE),
         _dynamic("operator_needs_static_shapes", dynamic.operator_needs_static_shapes, SILENT),
     ),
 ]
 
 _MAPPING_AND_SCHEDULING = _in_turn(
-    Rule("nms_runtime_limit", operands.runtime_operand, PASS),
     Rule("scalar_iteration", operator_support.scalar_iteration, CONSOLE),
     Rule("volume_average_then_scale", windows.volume_average_then_scale, CONSOLE),
     Rule("group_deconvolution_3d", ranks.above_rank, CONSOLE),
     Rule("reversing_slice_that_cuts", slices.reversal_that_also_cuts, CONSOLE),
     Rule("single_plane_pool_on_shave", windows.single_plane_pool_on_shave, PASS),
+    Rule("convolution_gains_rows", windows.convolution_gains_rows, PASS),
+    Rule("backward_slice_of_every_axis", slices.backward_between_positive_bounds, PASS),
     Rule("depth_to_space_across_tiles", defects.depth_to_space_uneven_rows, PASS),
     Rule("no_tiling_fits_cmx", sizes.axis_exceeds_cmx, CONSOLE),
     Rule("tangent_of_one_image", defects.tangent_of_one_image, SILENT),
@@ -194,6 +204,8 @@ _INFERENCE: Step = (
 _NPU = [
     *_NPU_PLUGIN_AND_DRIVER,
     _IMPORT,
+    [Rule("host_program_unavailable", dynamic.host_program_unavailable)],
+    [_dynamic("unbounded_matmul", dynamic.unbounded_product, SILENT)],
     [_dynamic("unbounded_dimension", dynamic.unbounded)],
     _VERIFICATION,
     *_REWRITING,

@@ -9,6 +9,7 @@ from xpusim.compiler.graph import Node, Tensor
 from xpusim.compiler.operators import REDUCTIONS, VIEWS
 
 _POOLED_REDUCTIONS = ("ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum")
+_TOP_K_IN_TWO_STAGES_FROM = 1_000_000
 
 
 def _is_empty(tensor: Tensor) -> bool:
@@ -54,8 +55,10 @@ def _device_bytes(tensor: Tensor) -> int:
 def _indivisible_elements(node: Node) -> int:
     """How much of the first operand one tile must hold: the axes along which the node works."""
     shape = node.inputs[0].max_shape
-    if node.op in REDUCTIONS or node.op in ("MVN", "CumSum"):
+    if node.op in REDUCTIONS or node.op in ("MVN", "CumSum", "NormalizeL2"):
         return math.prod(d for d, used in zip(shape, normalised_axes(node), strict=True) if used)
+    if node.op == "ScatterElementsUpdate":
+        return shape[(node.inputs[3].integers() or [0])[0]]
     return shape[node.attrs["axis"]] if shape else 1
 
 
@@ -75,6 +78,8 @@ def _is_decomposed(node: Node) -> bool:
     if node.op == "MVN":
         axes = normalised_axes(node)
         return axes == sorted(axes)
+    if node.op == "TopK":
+        return _indivisible_elements(node) >= _TOP_K_IN_TWO_STAGES_FROM
     return _is_pooled(node)
 
 

@@ -1,10 +1,11 @@
-"""Rules about slices with steps other than 1."""
+"""Rules about slices with steps other than 1, and pads that cut."""
 
 from typing import NamedTuple
 
 from xpusim.compiler.checks.ranks import NPU_RANK
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import DYNAMIC, Node
+from xpusim.compiler.operators import VIEWS
 
 _REVERSIBLE_TYPES = ("f16", "f32", "i8", "u8", "boolean")
 
@@ -46,7 +47,7 @@ def _reversed_axis(node: Node, cuts: list[Cut]) -> int | None:
         return None
     cut, shape = backward[0], node.inputs[0].shape
     first_long_axis = next((axis for axis, dim in enumerate(shape) if dim > 1), None)
-    is_whole = cut.begin == -1 and abs(cut.end) > shape[cut.axis]
+    is_whole = cut.begin == -1 and abs(cut.end) >= shape[cut.axis]
     return cut.axis if is_whole and cut.axis != first_long_axis else None
 
 
@@ -72,10 +73,25 @@ def reversal_type(subject: Subject) -> Findings:
             yield Finding(node, f"it reverses {node.output.dtype}")
 
 
+def _checks_shape(reader: Node) -> bool:
+    return reader.op in VIEWS or sum(not tensor.is_constant for tensor in reader.inputs) > 1
+
+
 def reversal_that_also_cuts(subject: Subject) -> Findings:
+    """The reversal keeps the input's shape, which fails where the slice's own is relied on."""
     for node, axis in subject.analysis(_reversals):
-        if node.inputs[0].shape != node.output.shape:
+        output = node.output
+        is_relied_on = subject.is_output(output) or any(map(_checks_shape, subject.readers(output)))
+        if node.inputs[0].shape != output.shape and is_relied_on:
             yield Finding(node, f"it reverses axis {axis} and drops elements too")
+
+
+def backward_between_positive_bounds(subject: Subject) -> Findings:
+    """With every axis given and no negative bound, sizes are taken as end minus begin."""
+    for node, cuts in subject.analysis(_stepped):
+        is_plain = len(cuts) == node.output.rank and all(min(c.begin, c.end) >= 0 for c in cuts)
+        if is_plain and node.op == "Slice" and any(cut.step < 0 for cut in cuts):
+            yield Finding(node)
 
 
 def several_reversed_axes(subject: Subject) -> Findings:
@@ -90,6 +106,15 @@ def stepped_above_rank4(subject: Subject) -> Findings:
     for node, cuts in subject.analysis(_stepped):
         data = node.inputs[0]
         has_leading_size = any(dim != 1 for dim in data.shape[:-NPU_RANK])
-        skips = any(abs(cut.step) > 1 for cut in cuts)
+        sizes = node.output.shape if node.output.rank == data.rank else data.shape
+        skips = any(abs(cut.step) > 1 and sizes[cut.axis] > 1 for cut in cuts)
         if has_leading_size and skips and node.output.is_static and node not in reversals:
             yield Finding(node, f"it steps through {data.shape_text}")
+
+
+def crops(pad: Node) -> bool:
+    return any(amount < 0 for amounts in pad.inputs[1:3] for amount in amounts.integers() or ())
+
+
+def cropping_pad(subject: Subject) -> Findings:
+    return (Finding(node) for node in subject.nodes("Pad") if crops(node))

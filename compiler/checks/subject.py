@@ -71,11 +71,9 @@ class View:
         self.all = [node for node in _with_bodies(graph) if not node.is_constant]
         self._by_op: dict[str, list[Node]] = {}
         for node in self.all:
-            self._by_op.setdefault(node.op, []).append(node)
-
-    @property
-    def ops(self) -> Iterable[str]:
-        return self._by_op.keys()
+            # What follows a tensor without a rank is beyond any rule; its origin is the blocker.
+            if all(tensor.has_rank for tensor in node.inputs):
+                self._by_op.setdefault(node.op, []).append(node)
 
     def nodes(self, ops: str | Iterable[str]) -> list[Node]:
         if isinstance(ops, str):

@@ -2,7 +2,7 @@
 
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node
-from xpusim.compiler.operators import POOLS
+from xpusim.compiler.operators import CONVOLUTIONS, POOLS
 
 _LARGEST_DPU_STRIDE = 8
 _SEQUENCE_RANK, _IMAGE_RANK, _VOLUME_RANK = 3, 4, 5
@@ -64,3 +64,66 @@ def volume_average_then_scale(subject: Subject) -> Findings:
         is_scaled = any(tensor.is_constant and tensor.elements == 1 for tensor in factors)
         if is_scaled and node.output.rank == _VOLUME_RANK:
             yield Finding(node)
+
+
+def _is_batch_split(subject: Subject) -> bool:
+    """Whether the model is compiled for one sample: all ports share a batch that nothing fixes."""
+    graph = subject.graph
+    if len({port.tensor.shape[:1] for port in (*graph.inputs, *graph.outputs)}) != 1:
+        return False
+    batch = graph.outputs[0].tensor.shape[:1]
+    if any((node.inputs[1].integers() or [0])[0] > 0 for node in subject.nodes("Reshape")):
+        return False
+    return all(
+        node.output.shape[:1] == batch
+        and not any(t.is_constant and t.rank == node.output.rank and t.shape[:1] == batch
+                    for t in node.inputs if node.op not in CONVOLUTIONS)
+        for node in subject.all
+    )  # fmt: skip
+
+
+def batched_stride_overshoots(subject: Subject) -> Findings:
+    """Such a stride is turned into a Slice, which is built for one sample."""
+    for node in subject.nodes(POOLS | {"Convolution"}):
+        data = node.inputs[0]
+        if not data.is_static or data.rank > _IMAGE_RANK or data.shape[0] == 1:
+            continue
+        if node.op in POOLS and _runs_on_shave(subject, node):
+            continue
+        kernel = node.attrs.get("kernel") or node.inputs[1].shape[2:]
+        axes = zip(
+            data.shape[2:], kernel, node.attrs["strides"], node.attrs["pads_begin"], strict=False
+        )
+        overshoots = any(
+            stride > size + pad and (width == 1 or stride > _LARGEST_DPU_STRIDE)
+            for size, width, stride, pad in axes
+        )
+        if overshoots and not subject.analysis(_is_batch_split):
+            yield Finding(
+                node, f"it strides by {list(node.attrs['strides'])} over {data.shape_text}"
+            )
+
+
+def convolution_gains_rows(subject: Subject, tiles: int) -> Findings:
+    """The output's rows are split over the tiles, and the input has too few to follow."""
+    for node in subject.nodes("Convolution"):
+        if node.output.rank == _IMAGE_RANK and node.output.is_static:
+            rows = node.inputs[0].shape[2]
+            if rows == tiles - 1 and node.output.shape[2] == tiles:
+                yield Finding(node, f"it makes {tiles} rows of {rows}", rows=rows, tiles=tiles)
+
+
+def dilated_deconvolution(subject: Subject) -> Findings:
+    for node in subject.nodes("ConvolutionBackpropData"):
+        if any(step != 1 for step in node.attrs["dilations"]):
+            yield Finding(node)
+
+
+def padded_patch_convolution(subject: Subject, least_stride: int) -> Findings:
+    """The stride is folded into the channels, which leaves the pads unaccounted for."""
+    for node in subject.nodes("Convolution"):
+        data, weights = node.inputs
+        if data.rank == _IMAGE_RANK and node.attrs["pads_begin"][1]:
+            stride = node.attrs["strides"][1]
+            if stride >= max(least_stride, weights.shape[3]) and data.shape[3] % stride == 0:
+                yield Finding(node, f"it is padded, with a stride of {stride}")

@@ -95,7 +95,7 @@
   device: npu
   summary: A tensor, constants included, has a type that this NPU lacks.
   remedy: Store the tensor in a type that this release and platform have, such as f16, i8 or i4.
-  failure: {outcome: rejected, message: 'Unsupported data type ''{type}'''}
+  failure: {outcome: rejected, message: "Unsupported data type '{type}'"}
   spans:
     - compiler: OV2026.0..OV2026.1
       architectures: '3720'
@@ -143,7 +143,7 @@
   device: npu
   summary: A tensor has a type that this compiler does not import.
   remedy: Store the tensor in a type that this release and platform have, such as f16, i8 or i4.
-  failure: {outcome: rejected, message: 'Unsupported precision : ''{type}'''}
+  failure: {outcome: rejected, message: "Unsupported precision : '{type}'"}
   spans:
     - compiler: ..UD2024.08
       basis: source
@@ -186,15 +186,12 @@
   remedy: Upgrade the driver, replace the operator, or run it outside the model.
   failure:
     outcome: rejected
-    message: Node {node} doesn't respect Custom Operator format or is an unrecognized operator.
-    log: ['String attribute {attribute} is not supported', 'Attribute {attribute} can''t be processed']
+    message: "Node {node} doesn't respect Custom Operator format or is an unrecognized operator."
+    log: ['String attribute {attribute} is not supported', "Attribute {attribute} can't be processed"]
   spans:
-    - compiler: UD2026.28..
-      basis: recorded
-      source: *wheels
-      params: {imported: [ScatterNDUpdate-15, Pad-12, TopK-11]}
-    - {compiler: OV2026.0..OV2026.2, basis: recorded, params: {imported: [Pad-12, TopK-11]}, source: *wheels}
-    - {compiler: UD2025.28..UD2026.20, basis: source, params: {imported: [Pad-12, TopK-11]}, source: *importer}
+    - {compiler: UD2026.28.., basis: recorded, params: {imported: [ScatterNDUpdate-15]}, source: *wheels}
+    - {compiler: OV2026.0..OV2026.2, basis: recorded, source: *wheels}
+    - {compiler: UD2025.28..UD2026.20, basis: source, source: *importer}
 
 - name: uneven_sequence_lengths
   kind: check
@@ -203,7 +200,7 @@
   remedy: Pad the sequences to one length and mask the result.
   failure:
     outcome: rejected
-    message: nGraph {op} node '{node}' has unsupported sequenceLengths input. It must contain all the same values
+    message: "nGraph {op} node '{node}' has unsupported sequenceLengths input. It must contain all the same values"
   spans:
     - {basis: source, source: *importer}
 
@@ -214,8 +211,8 @@
   remedy: Write the cell out in plain operators, or drop the clip.
   failure:
     outcome: rejected
-    message: nGraph {op} node '{node}' has unsupported clip value '{clip}'
-    log: ['nGraph {op} node ''{node}'' has unsupported activations']
+    message: "nGraph {op} node '{node}' has unsupported clip value '{clip}'"
+    log: ["nGraph {op} node '{node}' has unsupported activations"]
   spans:
     - {basis: source, source: *importer}
 
@@ -227,7 +224,7 @@
   params: {ops: [ScatterNDUpdate], attribute: reduction, accepted: [none]}
   failure:
     outcome: rejected
-    message: nGraph ScatterNDUpdate node '{node}' has unsupported reduction type '{value}'
+    message: "nGraph ScatterNDUpdate node '{node}' has unsupported reduction type '{value}'"
   spans:
     - {compiler: UD2026.28.., basis: recorded, source: *wheels}
 
@@ -237,9 +234,7 @@
   summary: A Bucketize has an output type other than i32.
   remedy: Set its output_type to i32.
   params: {ops: [Bucketize], attribute: output_type, accepted: [i32]}
-  failure:
-    outcome: rejected
-    message: nGraph Bucketize output_type attribute '{value}' should have only SI32 type
+  failure: {outcome: rejected, message: "nGraph Bucketize output_type attribute '{value}' should have only SI32 type"}
   spans:
     - {basis: source, source: *importer}
 
@@ -266,6 +261,19 @@
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: UD2024.44..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
 
+- name: branch_needs_lowering
+  kind: check
+  device: npu
+  summary: An If with a run-time condition computes on f32, f64 or 64-bit integers inside a branch.
+  remedy: Export the branches in f16 or i32, or compute both and choose with Where.
+  failure:
+    outcome: rejected
+    pass: ConvertPrecisionToFP16
+    message: Invalid type of parent operation, expected to get mlir::func::FuncOp
+    log: [failed to legalize operation 'IE.If' that was explicitly marked illegal]
+  spans:
+    - {compiler: UD2024.24.., basis: recorded, source: *wheels}
+
 - name: scalar_iteration
   kind: check
   device: npu
@@ -285,4 +293,5 @@
   params: {types: [i4, u4, nf4], sides: [output]}
   failure: {outcome: rejected, pass: ForbidFourBitOutputs, message: Network has 4-bit output}
   spans:
-    - {compiler: UD2026.20.., basis: source, source: &passes "openvinotoolkit/npu_compiler, the IE passes"}
+    - {compiler: OV2026.2..OV2026.3, basis: recorded, source: *wheels}
+    - {compiler: UD2026.20, basis: source, source: &passes "openvinotoolkit/npu_compiler, the IE passes"}

@@ -7,7 +7,10 @@
   remedy: Reshape to another rank around it, or divide Sin by Cos.
   failure: {outcome: crashes, message: the compiler reads an invalid address}
   spans:
-    - {compiler: UD2026.44.., basis: recorded, source: &wheels "the compilers in OpenVINO's Windows wheels"}
+    - compiler: UD2026.28..
+      architectures: ['3720', '4000']
+      basis: recorded
+      source: &wheels "the compilers in OpenVINO's Windows wheels"
 
 - name: batched_space_to_depth
   kind: check
@@ -16,7 +19,7 @@
   remedy: Use a batch of 1.
   failure: {outcome: rejected, pass: ConvertVPUASM2NPUReg40XX, message: DMA pattern conversion check failure}
   spans:
-    - {compiler: UD2026.44.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
+    - {compiler: UD2026.12.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
 
 - name: matmul_of_two_inputs
   kind: check
@@ -61,6 +64,14 @@
       architectures: '5010'
       basis: inferred
       source: https://github.com/openvinotoolkit/openvino/issues/37438
+    - compiler: [UD2026.12..OV2026.1, UD2026.38..]
+      architectures: '5010'
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/issues/37438
+      failure:
+        outcome: unknown
+        stage: inference
+        message: a nearby release gives wrong results here, and no fix is reported
 
 - name: aligned_bilinear_shrink
   kind: check
@@ -77,6 +88,15 @@
       compiler_type: driver
       basis: reported
       source: https://github.com/openvinotoolkit/openvino/issues/36852
+    - compiler: UD2026.12..
+      architectures: '3720'
+      compiler_type: driver
+      basis: inferred
+      source: https://github.com/openvinotoolkit/openvino/issues/36852
+      failure:
+        outcome: unknown
+        stage: inference
+        message: a nearby release gives wrong results here, and no fix is reported
 
 - name: integer_convolution_saturates
   kind: check

@@ -5,7 +5,7 @@
   device: npu
   summary: An axis or an order of axes is known only at run time.
   remedy: Make the axes constant when exporting.
-  params: {operands: {Gather: [2], Split: [1], Squeeze: [1], Unsqueeze: [1], Transpose: [1]}}
+  params: {operands: {Gather: [2], Split: [1], Unsqueeze: [1], Transpose: [1]}}
   failure:
     outcome: crashes
     message: Only constant input is supported for axis
@@ -32,11 +32,11 @@
       ReduceSum: [1]
   failure: {outcome: rejected, message: Bad optional access}
   spans:
-    - compiler: OV2026.5..
+    - compiler: UD2026.44..
       basis: recorded
       source: *wheels
-      failure: {outcome: rejected, message: 'nGraph {op} node ''{node}'' has non-constant axes'}
-    - {compiler: ..UD2026.44, basis: recorded, source: *wheels}
+      failure: {outcome: rejected, message: "nGraph {op} node '{node}' has non-constant axes"}
+    - {compiler: ..OV2026.4, basis: recorded, source: *wheels}
 
 - name: slice_runtime_axes
   kind: check
@@ -61,7 +61,7 @@
   params: {operands: {VariadicSplit: [2, 1]}}
   failure:
     outcome: rejected
-    message: nGraph VariadicSplit node '{node}' has unsupported split_lengths input. It must be a Constant node.
+    message: "nGraph VariadicSplit node '{node}' has unsupported split_lengths input. It must be a Constant node."
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - compiler: UD2025.12..UD2026.20
@@ -77,11 +77,11 @@
   params: {operands: {Tile: [1]}}
   failure: {outcome: crashes, message: the compiler reads the repeats as a constant}
   spans:
-    - compiler: OV2026.5..
+    - compiler: UD2026.38..
       basis: recorded
       source: *wheels
-      failure: {outcome: rejected, message: 'nGraph Tile node ''{node}'' has non-constant repeats input'}
-    - {compiler: OV2026.0..UD2026.44, basis: recorded, source: *wheels}
+      failure: {outcome: rejected, message: "nGraph Tile node '{node}' has non-constant repeats input"}
+    - {compiler: OV2026.0..OV2026.3, basis: recorded, source: *wheels}
     - {compiler: ..UD2025.48, basis: inferred, source: *ops}
 
 - name: pad_runtime_pads
@@ -110,7 +110,7 @@
   device: npu
   summary: A Pad that crops, or pads booleans, has a value known only at run time.
   remedy: Make the value constant when exporting.
-  failure: {outcome: rejected, message: 'Cannot convert const to attr: ''pad_value'' is not const'}
+  failure: {outcome: rejected, message: "Cannot convert const to attr: 'pad_value' is not const"}
   spans:
     - {compiler: UD2025.32.., basis: recorded, source: *wheels}
 
@@ -122,7 +122,7 @@
   params: {operands: {TopK: [1]}}
   failure: {outcome: crashes, message: 'LLVM ERROR: Failed to infer result type(s)'}
   spans:
-    - {compiler: OV2026.0, basis: recorded, source: *wheels}
+    - {compiler: OV2026.0..OV2026.4, basis: recorded, source: *wheels}
     - {compiler: ..UD2024.44, basis: source, source: *ops}
     - {compiler: UD2025.04..UD2025.48, basis: inferred, source: *ops}
 
@@ -134,7 +134,7 @@
   params: {operands: {TopK: [1]}}
   failure: {outcome: rejected, pass: OneShotBufferizeVPU2VPUIP, message: Bad optional access}
   spans:
-    - {compiler: UD2026.08.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
 
 - name: onehot_runtime_depth
   kind: check
@@ -187,6 +187,22 @@
     message: Cannot get Interpolate Scales value at {location}
     log: [Only constant input is supported for interpolate attribute]
   spans:
+    - compiler: UD2026.20..OV2026.2
+      architectures: '4000'
+      basis: recorded
+      source: *wheels
+      params: {except_modes: [linear, linear_onnx]}
+      failure:
+        outcome: rejected
+        message: Interpolate with scales as parameter only supports LINEAR and LINEAR_ONNX modes
+    - compiler: UD2026.20..
+      architectures: '5010'
+      basis: recorded
+      source: *wheels
+      params: {except_modes: [linear, linear_onnx]}
+      failure:
+        outcome: rejected
+        message: Interpolate with scales as parameter only supports LINEAR and LINEAR_ONNX modes
     - compiler: UD2026.20..
       basis: recorded
       source: *wheels
@@ -218,7 +234,7 @@
   params: {operands: {LSTMSequence: [3]}}
   failure:
     outcome: rejected
-    message: nGraph {op} node '{node}' has unsupported sequenceLengths input. It must be a Constant node
+    message: "nGraph {op} node '{node}' has unsupported sequenceLengths input. It must be a Constant node"
   spans:
     - {compiler: OV2026.0, basis: recorded, source: *wheels}
     - {compiler: [..UD2024.24, UD2024.44..UD2026.08], basis: source, source: *importer}
@@ -232,7 +248,7 @@
   params: {operands: {GRUSequence: [2]}}
   failure:
     outcome: rejected
-    message: nGraph {op} node '{node}' has unsupported sequenceLengths input. It must be a Constant node
+    message: "nGraph {op} node '{node}' has unsupported sequenceLengths input. It must be a Constant node"
   spans:
     - {basis: source, source: *importer}
 
@@ -245,7 +261,7 @@
   failure:
     outcome: rejected
     pass: AdjustLayouts
-    message: New order '{order}' doesn't match original rank '{rank}'
+    message: "New order '{order}' doesn't match original rank '{rank}'"
   spans:
     - {basis: recorded, source: *wheels}
 
@@ -260,7 +276,11 @@
     pass: ConvertLayers2VPU
     message: 'VPU::NonMaxSuppression: max_output_boxes_per_class_value attribute is required'
   spans:
-    - {basis: recorded, source: *wheels}
+    - {compiler: UD2026.38.., basis: recorded, source: *wheels}
+    - compiler: ..OV2026.3
+      basis: recorded
+      source: *wheels
+      failure: {outcome: crashes, message: the compiler divides by zero}
 
 - name: volume_convolution_runtime_weights
   kind: check
@@ -273,4 +293,29 @@
     pass: UnrollConv3dToConv2d
     message: Expected weights to be a constant or dequantized op
   spans:
-    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - compiler: UD2024.08..OV2026.4
+      basis: recorded
+      source: *wheels
+      failure: {outcome: crashes, message: the compiler reads an invalid address}
+
+- name: runtime_scale_16_bit
+  kind: check
+  device: npu
+  summary: A quantisation to 16 bits has a scale known only at run time.
+  remedy: Make the scale and the zero point constant when exporting.
+  failure: {outcome: crashes, message: the compiler reads an invalid address}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: runtime_scale_of_image
+  kind: check
+  device: npu
+  summary: A quantisation of rank 4 has one scale for the tensor, known only at run time.
+  remedy: Make the scale and the zero point constant when exporting.
+  failure:
+    outcome: rejected
+    pass: AdjustMemPermuteAroundOp
+    message: "Permutation '{order}' is not compatible with shape '[1]'"
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}

@@ -51,8 +51,7 @@
   failure: {outcome: rejected, pass: ConvertShapeTo4D, message: can't convert to 4D}
   spans:
     - {compiler: ..UD2025.12, basis: source, source: *to_4d}
-    - {compiler: OV2026.0..OV2026.1, basis: recorded, params: {may_drop_ones: true}, source: *wheels}
-    - {compiler: UD2025.18..UD2026.12, basis: source, params: {may_drop_ones: true}, source: *to_4d}
+    - {compiler: UD2025.18..UD2025.38, basis: source, params: {may_drop_ones: true}, source: *to_4d}
 
 - name: softmax_rank5
   kind: check
@@ -131,7 +130,7 @@
   device: npu
   summary: A Where of rank 5 broadcasts an operand along one of its first two axes only.
   remedy: Expand that operand to the full shape first.
-  failure: {outcome: crashes, message: 'Got non broadcastable dimensions pair : ''{first}'' and {second}'''}
+  failure: {outcome: crashes, message: "Got non broadcastable dimensions pair : '{first}' and {second}'"}
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: UD2025.24..UD2026.20, basis: source, source: *to_4d}
@@ -148,7 +147,7 @@
       basis: source
       source: &kernels "openvinotoolkit/npu_compiler, the VPU operators"
       params: {most: 3}
-    - {compiler: UD2025.12..UD2026.20, basis: source, source: *kernels}
+    - {compiler: UD2025.12..UD2025.38, basis: source, source: *kernels}
 
 - name: log_softmax_negative_axis
   kind: check
@@ -157,7 +156,7 @@
   remedy: Write the axis as a positive number.
   failure: {outcome: rejected, pass: AlignDimensionsForDPU, message: 'Got negative index {axis} for Dim'}
   spans:
-    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.12.., basis: recorded, source: *wheels}
 
 - name: reversing_slice_with_batch
   kind: check
@@ -233,7 +232,7 @@
     pass: ConvertPaddingsToFloorMode
     message: Wrong kernel/strides/dilations/padsBegin/padsEnd
   spans:
-    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
 
 - name: single_plane_pool_on_shave
   kind: check
@@ -242,7 +241,7 @@
   remedy: Repeat the channel before the pool, and drop the copy after it.
   failure: {outcome: rejected, pass: MultiClusterStrategyAssignment, message: Bad optional access}
   spans:
-    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.12.., basis: recorded, source: *wheels}
 
 - name: volume_pool_large_stride
   kind: check
@@ -260,4 +259,75 @@
   remedy: Multiply before the pool.
   failure: {outcome: rejected, message: failed to legalize operation 'IE.AvgPool'}
   spans:
-    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: batched_window_overshoots
+  kind: check
+  device: npu
+  summary: A convolution or pool over a batch that is not split has a stride longer than the axis.
+  remedy: Set the stride to 1 on that axis; the result is the same.
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: convolution_gains_rows
+  kind: check
+  device: npu
+  summary: A convolution pads an image with one row fewer than there are tiles into one with as many.
+  remedy: Pad one more row, and cut it off the result.
+  params: {tiles: 4}
+  failure:
+    outcome: rejected
+    pass: MultiClusterStrategyAssignment
+    message: "Improper split, '{rows}' over '{tiles}' tiles"
+  spans:
+    - {compiler: UD2025.44.., architectures: '4000', basis: recorded, source: *wheels}
+
+- name: padded_patch_convolution
+  kind: check
+  device: npu
+  summary: A padded convolution has a stride of 4 or more that covers its kernel and divides the width.
+  remedy: Pad with a separate Pad, or upgrade.
+  params: {least_stride: 4}
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2025.44..OV2026.0, basis: recorded, source: *wheels}
+
+- name: backward_slice_of_every_axis
+  kind: check
+  device: npu
+  summary: A Slice gives bounds for every axis, none of them negative, and steps backwards on one.
+  remedy: Count the bounds of that axis from the end.
+  failure:
+    outcome: rejected
+    pass: TilingStrategyAssignment
+    message: Can't compute total shape size on dynamic shape
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: cropping_pad
+  kind: check
+  device: npu
+  summary: A Pad has a negative amount.
+  remedy: Cut with a Slice, and pad only by positive amounts.
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: Tried to reify a dynamic shape without known bounds}
+  spans:
+    - {compiler: UD2024.08..OV2026.0, basis: recorded, source: *wheels}
+
+- name: resize_of_batch
+  kind: check
+  device: npu
+  summary: A Resize of rank 3 or 4 scales axis 0.
+  remedy: Add a leading axis of size 1, or upgrade.
+  failure: {outcome: rejected, message: Compilation failed}
+  spans:
+    - {compiler: UD2025.44..OV2026.0, basis: recorded, source: *wheels}
+
+- name: dilated_deconvolution
+  kind: check
+  device: npu
+  summary: A transposed convolution is dilated.
+  remedy: Spread the weights out with zeros, and drop the dilation.
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2025.44..OV2026.1, basis: recorded, source: *wheels}

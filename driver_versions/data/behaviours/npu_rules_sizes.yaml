@@ -64,9 +64,18 @@
   params: {ops: [Broadcast, Pad, Squeeze]}
   failure:
     outcome: rejected
-    message: Missing upper bound for dynamic dimension(s) of '{op}' node '{node}' output with shape '{shape}'.
+    message: "Missing upper bound for dynamic dimension(s) of '{op}' node '{node}' output with shape '{shape}'."
   spans:
     - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+
+- name: unbounded_matmul
+  kind: check
+  device: npu
+  summary: A MatMul with constant weights reads a tensor without an upper bound.
+  remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
+  failure: {outcome: crashes, message: the compiler divides by zero}
+  spans:
+    - {compiler: UD2026.44.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
 
 - name: conv_dynamic_channels
   kind: check
@@ -83,12 +92,14 @@
 - name: add_dynamic_broadcast
   kind: check
   device: npu
-  summary: An Add or Where meets a dynamic dimension with a static one other than 1.
+  summary: >-
+    A broadcast meets a dynamic dimension with a static one other than 1, in an Add, a Where, or before an
+    operator that needs its shape.
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
-  params: {ops: [Add, Select]}
+  params: {fatal: true}
   failure:
     outcome: crashes
-    message: 'Got non broadcastable dimensions pair : ''{first}'' and {second}'''
+    message: "Got non broadcastable dimensions pair : '{first}' and {second}'"
     log: ['Got non broadcastable dimensions pair : {first}922337203685477580']
   spans:
     - {compiler: UD2024.24.., basis: recorded, source: *wheels}
@@ -100,7 +111,7 @@
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   failure:
     outcome: rejected
-    message: 'Got non broadcastable dimensions pair : ''{first}'' and {second}'''
+    message: "Got non broadcastable dimensions pair : '{first}' and {second}'"
     log: ['Got non broadcastable dimensions pair : {first}922337203685477580']
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
@@ -113,7 +124,7 @@
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   failure:
     outcome: crashes
-    message: Concat with offset '{offset}' and stride '{stride}' doesn't fit to output dimension '{size}'
+    message: "Concat with offset '{offset}' and stride '{stride}' doesn't fit to output dimension '{size}'"
   spans:
     - compiler: UD2024.44..UD2025.38
       basis: source
@@ -128,7 +139,7 @@
   remedy: Make the shape constant, with -1 for the dimension that varies.
   failure:
     outcome: rejected
-    message: 'Reshape node ''{node}'': expected exactly 1 dynamic output bound dimension, got {count}'
+    message: "Reshape node '{node}': expected exactly 1 dynamic output bound dimension, got {count}"
     log: [IE.Reshape doesn't support dynamic shapes, Only constant input is supported for shape]
   spans:
     - {compiler: UD2026.44.., basis: recorded, source: *wheels}
@@ -138,26 +149,59 @@
   device: npu
   summary: An operator that works only on static shapes gets a tensor with a bounded dynamic dimension.
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
+  params:
+    tolerant: >-
+      Add Subtract Multiply Power Minimum Maximum Relu Sigmoid Gelu Tanh Exp Sqrt Sin Cos Swish Convert
+      Softmax MatMul Transpose Concat Slice StridedSlice Reshape Squeeze Unsqueeze ShapeOf NonZero Range
+      Broadcast GatherND Gather Identity
   failure: {outcome: rejected, message: a pass fails on the dynamic operand, log: [doesn't support dynamic shapes]}
   spans:
     - compiler: UD2026.44..
       basis: recorded
       source: *wheels
       params:
-        tolerant: >-
-          Add Subtract Multiply Divide Power Minimum Maximum Less LessEqual Greater GreaterEqual Equal
-          NotEqual Relu Sigmoid Gelu Tanh Exp Sqrt Sin Cos Swish Convert Softmax MatMul Transpose Concat Slice
-          StridedSlice Reshape Squeeze Unsqueeze ShapeOf Convolution MaxPool NonZero Range Broadcast GatherND
-          Gather Identity Clamp Pad TopK Mod CumSum FakeQuantize
-    - compiler: UD2024.24..OV2026.4
+        at_rank4: >-
+          Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad Interpolate
+          TopK Mod ReduceMean ReduceMax ReduceMin ReduceSum ReduceL1
+        at_other_ranks: >-
+          Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad TopK Mod CumSum FakeQuantize
+    - compiler: UD2026.38..OV2026.4
       basis: recorded
       source: *wheels
       params:
-        tolerant: >-
-          Add Subtract Multiply Divide Power Minimum Maximum Less LessEqual Greater GreaterEqual Equal
-          NotEqual Relu Sigmoid Gelu Tanh Exp Sqrt Sin Cos Swish Convert Softmax MatMul Transpose Concat Slice
-          StridedSlice Reshape Squeeze Unsqueeze ShapeOf Convolution MaxPool NonZero Range Broadcast GatherND
-          Gather Identity MVN Pad Clamp
+        at_rank4: >-
+          Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual Pad Interpolate
+          ReduceMean ReduceMax ReduceMin ReduceSum ReduceL1
+        at_other_ranks: Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad MVN
+    - compiler: UD2026.20..OV2026.3
+      basis: recorded
+      source: *wheels
+      params:
+        at_rank4: Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual Pad Interpolate MVN
+        at_other_ranks: Clamp Pad
+    - compiler: UD2026.08..OV2026.1
+      basis: recorded
+      source: *wheels
+      params:
+        gathers_rows_only: true
+        at_rank4: Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual Pad MVN
+        at_other_ranks: Clamp Pad
+    - compiler: UD2024.24..OV2026.0
+      basis: recorded
+      source: *wheels
+      params:
+        gathers_rows_only: true
+        at_rank4: Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual MVN
+        at_other_ranks: Clamp MVN
+
+- name: dynamic_batch_unrolled
+  kind: check
+  device: npu
+  summary: A convolution with a bias, or in groups, gets a bounded dynamic batch.
+  remedy: Fix the batch with --shape, and run several requests.
+  failure: {outcome: crashes, message: Missing inputs for 'IE.Concat'}
+  spans:
+    - {compiler: UD2026.12.., basis: recorded, source: *wheels}
 
 - name: bounded_shapes_untried
   kind: check
@@ -171,9 +215,7 @@
 - name: host_program_unavailable
   kind: check
   device: npu
-  summary: >-
-    OpenVINO asks for a host program when inputs vary beyond axis 0 and outputs vary too, and this NPU has
-    none.
+  summary: OpenVINO asks for a host program when an input varies beyond axis 0, and this NPU has none.
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   failure: {outcome: rejected, message: Unsupported compilation mode 'HostCompile_Interpreter'}
   spans:
@@ -193,6 +235,12 @@
     log: [unreified IE op type(s) in @output_shape chain]
   spans:
     - {compiler: OV2026.5.., compiler_type: bundled, basis: recorded, source: *wheels}
+    - compiler: OV2026.3..OV2026.4
+      architectures: ['4000', '5010']
+      compiler_type: bundled
+      basis: recorded
+      source: *wheels
+      params: {images_only: true, tolerant: Convert Convolution}
 
 - name: empty_tensor
   kind: check
@@ -220,14 +268,94 @@
   device: npu
   summary: The axes along which an operator works do not fit into the CMX of one tile.
   remedy: Split the long axis into pieces, and combine their results.
-  params: {copies: {CumSum: 2, MVN: 2, ReduceSum: 1, ReduceMax: 1, ReduceMin: 1, ReduceMean: 1, ReduceProd: 1}}
+  params:
+    copies:
+      CumSum: 2
+      MVN: 2
+      NormalizeL2: 2
+      ScatterElementsUpdate: 2
+      ReduceL1: 1
+      ReduceL2: 1
+      ReduceSum: 1
+      ReduceMax: 1
+      ReduceMin: 1
+      ReduceMean: 1
+      ReduceProd: 1
   failure:
     outcome: rejected
-    message: '''VPU.{name}'' op failed to find a tiling strategy that fits the operation into CMX'
+    message: "'VPU.{name}' op failed to find a tiling strategy that fits the operation into CMX"
     log: [Invalid tiling strategy for, 'Failed to tile VPU.{name}']
   spans:
-    - {architectures: '3720', basis: recorded, params: {cmx_bytes: 1982464}, source: *wheels}
-    - {basis: recorded, params: {cmx_bytes: 1473536}, source: *wheels}
+    - {compiler: UD2026.20.., architectures: '3720', basis: recorded, params: {cmx_bytes: 1982464}, source: *wheels}
+    - {compiler: UD2026.20.., basis: recorded, params: {cmx_bytes: 1473536}, source: *wheels}
+    - compiler: UD2026.08..OV2026.1
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params:
+        cmx_bytes: 1982464
+        copies:
+          MVN: 2
+          NormalizeL2: 2
+          ScatterElementsUpdate: 2
+          ReduceL1: 1
+          ReduceL2: 1
+          ReduceSum: 1
+          ReduceMax: 1
+          ReduceMin: 1
+          ReduceMean: 1
+          ReduceProd: 1
+    - compiler: UD2026.08..OV2026.1
+      basis: recorded
+      source: *wheels
+      params:
+        cmx_bytes: 1473536
+        copies:
+          MVN: 2
+          NormalizeL2: 2
+          ScatterElementsUpdate: 2
+          ReduceL1: 1
+          ReduceL2: 1
+          ReduceSum: 1
+          ReduceMax: 1
+          ReduceMin: 1
+          ReduceMean: 1
+          ReduceProd: 1
+    - compiler: ..OV2026.0
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params:
+        cmx_bytes: 1982464
+        copies:
+          MVN: 2
+          NormalizeL2: 2
+          ScatterElementsUpdate: 2
+          ReduceL1: 1
+          ReduceL2: 1
+          ReduceSum: 1
+          ReduceMax: 1
+          ReduceMin: 1
+          ReduceMean: 1
+          ReduceProd: 1
+          TopK: 9.5
+    - compiler: ..OV2026.0
+      basis: recorded
+      source: *wheels
+      params:
+        cmx_bytes: 1473536
+        copies:
+          MVN: 2
+          NormalizeL2: 2
+          ScatterElementsUpdate: 2
+          ReduceL1: 1
+          ReduceL2: 1
+          ReduceSum: 1
+          ReduceMax: 1
+          ReduceMin: 1
+          ReduceMean: 1
+          ReduceProd: 1
+          TopK: 9.5
 
 - name: scheduler_cmx_overflow
   kind: check

@@ -7,10 +7,16 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   params:
     refused:
-      - {ops: Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos Cosh DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid HSwish HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax Mish PRelu RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh SoftPlus SoftSign Softmax Sqrt Swish Tan Tanh, types: i8 i16 i32 i64 u8 u16 u32 u64 bf16}
+      - ops: >-
+          Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos Cosh
+          DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid HSwish
+          HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax Mish PRelu
+          RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh SoftPlus SoftSign
+          Softmax Sqrt Swish Tan Tanh
+        types: i8 i16 i32 i64 u8 u16 u32 u64 bf16
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: &wheels "the compilers in OpenVINO's Windows wheels"}
     - {compiler: ..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
@@ -22,14 +28,14 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
-    - compiler: UD2026.44..
+    - compiler: UD2026.28..
       basis: recorded
       source: *wheels
       params:
         refused: [{ops: Abs Sign Relu, types: u8 u16 u32 u64 bf16}, {ops: Floor, types: u8 u16 u32 u64 i8 i16 bf16}]
-    - compiler: UD2026.08..OV2026.4
+    - compiler: UD2026.08..OV2026.2
       basis: recorded
       source: *wheels
       params:
@@ -52,9 +58,9 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
-    - compiler: UD2026.44..
+    - compiler: UD2026.38..
       basis: recorded
       source: *wheels
       params:
@@ -63,7 +69,15 @@
           - {ops: Subtract, types: i16 bf16}
           - {ops: Multiply, types: bf16}
           - {ops: Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
-    - compiler: OV2026.0..OV2026.4
+    - compiler: UD2026.28..OV2026.3
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Add Divide Power Multiply, types: i8 i16 bf16}
+          - {ops: Subtract, types: i16 bf16}
+          - {ops: Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+    - compiler: OV2026.0..OV2026.2
       basis: recorded
       source: *wheels
       params:
@@ -82,13 +96,15 @@
       source: *ops
       params:
         refused:
-          - {ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 bf16}
+          - ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference
+            types: u8 u16 u32 u64 i8 i16 bf16
     - compiler: ..PV2.2023
       basis: source
       source: *ops
       params:
         refused:
-          - {ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference, types: u8 u16 u32 u64 i8 i16 i64 bf16}
+          - ops: Add Subtract Multiply Divide Power FloorMod Negative SquaredDifference
+            types: u8 u16 u32 u64 i8 i16 i64 bf16
 
 - name: comparison_operand_type
   kind: check
@@ -97,7 +113,7 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
     - compiler: UD2026.20..
       basis: recorded
@@ -136,13 +152,13 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
-    - compiler: UD2026.44..
+    - compiler: UD2026.38..
       basis: recorded
       source: *wheels
       params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 bf16}]}
-    - compiler: UD2026.12..OV2026.4
+    - compiler: UD2026.12..OV2026.3
       basis: recorded
       source: *wheels
       params: {refused: [{ops: Select, types: u8 u16 u32 u64 i8 bf16 boolean}]}
@@ -166,7 +182,7 @@
   remedy: Cast the operands to f32, or express the integers as quantised weights.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
     - compiler: OV2026.0..
       basis: recorded
@@ -196,7 +212,7 @@
   remedy: Cast the operand to f32 or i32 before the operator, and back after it.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
     - compiler: OV2026.0..
       basis: recorded
@@ -234,14 +250,22 @@
   remedy: Export the model in f32.
   failure:
     outcome: rejected
-    message: '''IE.{name}'' op operand #{operand} must be ranked tensor of {accepted} values, but got ''{tensor}'''
+    message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
     - compiler: ..UD2025.18
       basis: source
       source: *ops
       params:
         refused:
-          - {ops: Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos Cosh DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid HSwish HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax Mish PRelu RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh SoftPlus SoftSign Softmax Sqrt Swish Tan Tanh Abs Sign Relu Floor Negative SquaredDifference Select Interpolate Add Subtract Multiply Divide Power Equal NotEqual Greater GreaterEqual Less LessEqual IsNaN NonZero MatMul Einsum Convolution GroupConvolution MaxPool AvgPool, types: f64}
+          - ops: >-
+              Acos Acosh AdaptiveAvgPool AdaptiveMaxPool Asin Asinh Atan Atanh BatchNormInference Ceiling Cos
+              Cosh DFT Elu Erf Exp FakeQuantize GRN GRUCell GRUSequence Gelu GroupNormalization HSigmoid
+              HSwish HardSigmoid IDFT IRDFT Inverse IsFinite IsInf LRN LSTMCell LSTMSequence Log LogSoftmax
+              Mish PRelu RDFT ROIAlign ROIPooling Round ScaledDotProductAttention Selu Sigmoid Sin Sinh
+              SoftPlus SoftSign Softmax Sqrt Swish Tan Tanh Abs Sign Relu Floor Negative SquaredDifference
+              Select Interpolate Add Subtract Multiply Divide Power Equal NotEqual Greater GreaterEqual Less
+              LessEqual IsNaN NonZero MatMul Einsum Convolution GroupConvolution MaxPool AvgPool
+            types: f64
 
 - name: depth_space_type
   kind: check
@@ -287,29 +311,93 @@
   device: npu
   summary: No kernel converts between these two types, once precision is lowered and neighbouring casts are fused.
   remedy: Keep inputs and outputs in f16, f32, i32, i64, i8 or u8, and cast outside the model.
-  params:
-    missing:
-      f32: i16 u64 u16 i4
-      f16: bf16 u64
-      f64: bf16 i16 i8 u64 u32 u16 u8 boolean
-      bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
-      i64: bf16 i16 u64 u16
-      i32: bf16 i16 u32 u16
-      i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
-      i8: f64 bf16 i16 u64 u16 boolean
-      u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
-      u32: f64 bf16 i16 u16
-      u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
-      u8: f64 bf16 i16 u64 u16
-      boolean: f64 bf16 i16 i8 u64 u16
-      i4: f32
-      u4: f32
   failure:
     outcome: rejected
     pass: OneShotBufferizeVPU2VPUIP
     message: 'Unsupported ConvertOp configuration: {source} -> {result}'
   spans:
-    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - compiler: UD2026.38..OV2026.4
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params:
+        missing:
+          f32: i16 u64 u16 i4 u32 f64
+          f16: bf16 u64 u32
+          f64: bf16 i16 i8 u64 u32 u16 u8 boolean f32 i32
+          bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
+          i64: bf16 i16 u64 u16 u32
+          i32: bf16 i16 u32 u16 f64
+          i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
+          i8: f64 bf16 i16 u64 u16 boolean u32
+          u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
+          u32: f64 bf16 i16 u16 f16 f32 i8 i32 i64 u8 boolean
+          u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
+          u8: f64 bf16 i16 u64 u16 u32
+          boolean: f64 bf16 i16 i8 u64 u16 u32
+          i4: f32
+          u4: f32
+    - compiler: UD2026.38..OV2026.4
+      basis: recorded
+      source: *wheels
+      params:
+        missing:
+          f32: i16 u64 u16 i4 u32
+          f16: bf16 u64 u32
+          f64: bf16 i16 i8 u64 u32 u16 u8 boolean
+          bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
+          i64: bf16 i16 u64 u16 u32
+          i32: bf16 i16 u32 u16
+          i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
+          i8: f64 bf16 i16 u64 u16 boolean u32
+          u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
+          u32: f64 bf16 i16 u16 f16 f32 i8 i32 i64 u8 boolean
+          u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
+          u8: f64 bf16 i16 u64 u16 u32
+          boolean: f64 bf16 i16 i8 u64 u16 u32
+          i4: f32
+          u4: f32
+    - compiler: UD2026.44..
+      architectures: '3720'
+      basis: recorded
+      source: *wheels
+      params:
+        missing:
+          f32: i16 u64 u16 i4 f64
+          f16: bf16 u64
+          f64: bf16 i16 i8 u64 u32 u16 u8 boolean f32 i32
+          bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
+          i64: bf16 i16 u64 u16
+          i32: bf16 i16 u32 u16 f64
+          i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
+          i8: f64 bf16 i16 u64 u16 boolean
+          u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
+          u32: f64 bf16 i16 u16
+          u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
+          u8: f64 bf16 i16 u64 u16
+          boolean: f64 bf16 i16 i8 u64 u16
+          i4: f32
+          u4: f32
+    - compiler: UD2026.44..
+      basis: recorded
+      source: *wheels
+      params:
+        missing:
+          f32: i16 u64 u16 i4
+          f16: bf16 u64
+          f64: bf16 i16 i8 u64 u32 u16 u8 boolean
+          bf16: f32 f64 i64 i32 i16 i8 u64 u32 u16 u8 boolean
+          i64: bf16 i16 u64 u16
+          i32: bf16 i16 u32 u16
+          i16: f32 f64 bf16 i64 i32 i8 u64 u32 u16 u8 boolean
+          i8: f64 bf16 i16 u64 u16 boolean
+          u64: f32 f16 f64 bf16 i64 i32 i16 i8 u16 u8 boolean
+          u32: f64 bf16 i16 u16
+          u16: f32 f64 bf16 i64 i32 i16 i8 u64 u32 u8 boolean
+          u8: f64 bf16 i16 u64 u16
+          boolean: f64 bf16 i16 i8 u64 u16
+          i4: f32
+          u4: f32
 
 - name: implicit_conversion_without_kernel
   kind: check
@@ -322,4 +410,4 @@
     pass: OneShotBufferizeVPU2VPUIP
     message: 'Unsupported ConvertOp configuration: {source} -> {result}'
   spans:
-    - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.38.., basis: recorded, source: *wheels}

@@ -1,0 +1,1 @@
+"""Generated graphs and the real compiler's verdicts on them."""
