@@ -36,8 +36,19 @@ _LEARNING_OPS = frozenset(
     """BatchNormalization BatchNormInference Conv ConvInteger ConvTranspose Convolution
     ConvolutionBackpropData DequantizeLinear FakeQuantize Gemm GroupConvolution GroupNormalization
     GRU GRUSequence InstanceNormalization LayerNormalization LSTM LSTMSequence MatMul MatMulInteger
-    PRelu QLinearConv QLinearMatMul QuantizeLinear RMSNormalization RNN Add Sub Subtract""".split()  # noqa: SIM905
+    PRelu QLinearConv QLinearMatMul QuantizeLinear RMSNormalization RNN""".split()  # noqa: SIM905
 )
+# By operator, the first input that gives a size or a place. What feeds one is structure.
+_FIRST_SIZING_INPUT = {
+    **dict.fromkeys(("ConstantOfShape", "Range"), 0),
+    **dict.fromkeys(
+        """Broadcast Expand Interpolate NonMaxSuppression OneHot Pad Reshape Resize Slice Split
+        Squeeze StridedSlice Tile TopK Unsqueeze Upsample VariadicSplit""".split(),  # noqa: SIM905
+        1,
+    ),
+}
+_SHAPE_OPS = frozenset({"Shape", "ShapeOf", "Size"})
+_SIZING = "sizing"  # Stands among the readers of a tensor that a size is computed from.
 _PASSING_OPS = frozenset({"Cast", "Convert", "Identity", "Reshape", "Transpose", "Unsqueeze"})
 
 
@@ -68,9 +79,14 @@ def _placeholder(values: Array, dtype: DType, readers: Collection[str]) -> Array
     ):
         return None
     if dtype.is_integer and dtype.bits > 16:
-        is_learned = not {"DequantizeLinear", "QLinearConv"}.isdisjoint(readers)
+        is_bias = dtype.bits == 32 and "Add" in readers and _SIZING not in readers
+        is_learned = is_bias or not {"DequantizeLinear", "QLinearConv"}.isdisjoint(readers)
     else:
-        is_learned = values.size > _MOST_STRUCTURAL_FLOATS or not _LEARNING_OPS.isdisjoint(readers)
+        is_learned = (
+            _SIZING not in readers
+            or values.size > _MOST_STRUCTURAL_FLOATS
+            or not _LEARNING_OPS.isdisjoint(readers)
+        )
     if not is_learned:
         return None
     # The same for every tensor of a shape, so that symmetric quantisation ranges stay symmetric.
@@ -81,6 +97,25 @@ def _placeholder(values: Array, dtype: DType, readers: Collection[str]) -> Array
     return (sign * sizes * (1 if dtype.is_float else 4)).astype(values.dtype)
 
 
+def _as_read_by(op: str, port: int, readers_of_result: Collection[str]) -> set[str]:
+    """What one node adds to the readers of its input, given the readers of its outputs."""
+    found = set(readers_of_result) if op in _PASSING_OPS and port == 0 else {op}
+    feeds_a_size = _SIZING in readers_of_result and op not in _SHAPE_OPS
+    if feeds_a_size or port >= _FIRST_SIZING_INPUT.get(op, port + 1):
+        found.add(_SIZING)
+    return found
+
+
+def _floats_to_tensors(node: "onnx.NodeProto") -> None:
+    """A Constant may hold its values as a plain list."""
+    from onnx import helper, numpy_helper
+
+    for attribute in node.attribute if node.op_type == "Constant" else ():
+        if attribute.name == "value_floats":
+            values = numpy_helper.from_array(np.array(attribute.floats, np.float32))
+            attribute.CopyFrom(helper.make_attribute("value", values))
+
+
 def _stripped_onnx(model: Model) -> "onnx.ModelProto":
     from onnx import TensorProto, numpy_helper
 
@@ -89,16 +124,18 @@ def _stripped_onnx(model: Model) -> "onnx.ModelProto":
     with naming_failures(model.name):
         file = onnx_file.open_onnx(model.files[0])
     proto = file.proto
-    nodes = [node for graph in onnx_file.graphs_in(proto.graph) for node in graph.node]
+    graphs = list(onnx_file.graphs_in(proto.graph))
+    nodes = [node for holder in (*proto.functions, *graphs) for node in holder.node]
     readers: dict[str, set[str]] = defaultdict(set)
     for node in reversed(nodes):
+        _floats_to_tensors(node)
+        of_result = set().union(*(readers[name] for name in node.output if name))
         for port, name in enumerate(node.input):
-            passes_on = node.op_type in _PASSING_OPS and port == 0
-            readers[name] |= readers[node.output[0]] if passes_on else {node.op_type}
+            readers[name] |= _as_read_by(node.op_type, port, of_result)
     for name, tensor in onnx_file.tensors_in(proto):
         bare = TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type)
         weight = file.weight_of(tensor) if onnx_file.is_external(tensor) else None
-        is_large = onnx_file.is_large_tensor(tensor) and "Split" not in readers[name]
+        is_large = onnx_file.is_large_tensor(tensor) and not {"Split", _SIZING} <= readers[name]
         if is_large or (weight and not weight.is_present):
             bare.data_location = TensorProto.EXTERNAL
             bare.external_data.add(key="location", value=f"{STRIPPED_KEY}.data")
@@ -114,7 +151,9 @@ def _stripped_onnx(model: Model) -> "onnx.ModelProto":
         if values is not None:
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     # Exporters leave stack traces, with paths and source lines, in these.
-    holders: list[Any] = [proto, proto.graph, *nodes]
+    ports = [port for graph in graphs for port in (*graph.input, *graph.output, *graph.value_info)]
+    tensors = [tensor for _, tensor in onnx_file.tensors_in(proto)]
+    holders: list[Any] = [proto, *proto.functions, *graphs, *nodes, *ports, *tensors]
     for holder in holders:
         holder.ClearField("doc_string")
         holder.ClearField("metadata_props")
@@ -133,28 +172,21 @@ def _stripped_ir(model: Model) -> Any:
 
 
 def _replace_constants(native: Any) -> None:
-    for node in native.get_ordered_ops():
+    readers: dict[int, set[str]] = defaultdict(set)
+    for node in reversed(native.get_ordered_ops()):
         for body in native_bodies(node):
             _replace_constants(body)
+        op, own = node.get_type_name(), readers[node.get_instance_id()]
+        for port, value in enumerate(node.input_values()):
+            found = readers[value.get_node().get_instance_id()]
+            found |= _as_read_by(op, port, own)
+            is_widened = op == "Convert" and value.get_element_type().is_integral()
+            if is_widened and node.get_element_type().is_real() and _SIZING not in own:
+                found.add("DequantizeLinear")
         if isinstance(node, ov.op.Constant):
             dtype = DType(node.get_element_type().get_type_name())
-            values = _placeholder(small_value(node, dtype), dtype, _readers_in_ir(node))
+            values = _placeholder(small_value(node, dtype), dtype, own)
             if values is not None:
                 replacement = openvino_constant(constant(values, dtype))
                 replacement.set_friendly_name(node.get_friendly_name())
                 node.output(0).replace(replacement.output(0))
-
-
-def _readers_in_ir(node: Any) -> set[str]:
-    found = set()
-    for port in node.output(0).get_target_inputs():
-        reader = port.get_node()
-        op = reader.get_type_name()
-        if (
-            op == "Convert"
-            and reader.get_element_type().is_real()
-            and node.get_element_type().is_integral()
-        ):
-            found.add("DequantizeLinear")
-        found |= _readers_in_ir(reader) if op in _PASSING_OPS and port.get_index() == 0 else {op}
-    return found

@@ -1,3 +1,4 @@
+import numpy as np
 import onnx
 import pytest
 
@@ -63,3 +64,25 @@ def test_strip_never_overwrites_its_input(tmp_path, cli):
     assert (result.status, model.read_bytes()) == (2, content)
     assert "never overwritten" in result.err
     assert [file.name for file in tmp_path.iterdir()] == ["model.onnx"]
+
+
+@pytest.mark.parametrize("suffix", [".onnx", ".xml"])
+def test_short_learned_lists_go_and_those_that_give_sizes_stay(tmp_path, suffix):
+    gains, table = random_floats(4), random_floats(3, 4, seed=1)[:2]
+    proto = parse(
+        """(float[1,1,2,4] x, int64[1] token) => (float[1,1,4,12] y) {
+            listed = Constant<value_floats=[0.371, 0.482, 0.593, 0.614]>()
+            row = Gather(table, token) a = Mul(x, gains) b = Div(a, listed) c = Max(b, row)
+            shape = Shape(c) real = Cast<to=1>(shape) grown = Mul(real, factors)
+            sizes = Cast<to=7>(grown) y = Resize(c, , , sizes)
+        }""",
+        gains=gains,
+        table=table,
+        factors=np.float32([1, 1, 2, 3]),
+    )
+    proto.graph.input[0].doc_string = proto.graph.initializer[2].doc_string = "secret"
+    copy = xpusim.strip(saved(proto, tmp_path / f"model{suffix}"), tmp_path / "out" / f"a{suffix}")
+    content = b"".join(file.read_bytes() for file in copy.parent.iterdir())
+    assert b"secret" not in content
+    assert not any(value.tobytes() in content for value in (*gains, *table.flat, np.float32(0.371)))
+    assert xpusim.load_model(copy).graph.outputs[0].tensor.shape == (1, 1, 4, 12)
