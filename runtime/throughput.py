@@ -1,4 +1,4 @@
-"""Steady throughput of requests that are each resubmitted as soon as they finish."""
+"""Concurrent requests: their steady throughput, and how long a burst of them takes."""
 
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ MOST_REQUESTS = 4096
 _WARM_UP_ROUNDS = 4
 _MEASURED_ROUNDS = 12  # A multiple of the small periods with which a schedule may repeat.
 _SHORTEST_MS = 1e-6
+_LONGEST_SIMULATED_BURST = 256  # Past it, time grows in proportion.
 
 
 def throughput_fps(executable: Executable, requests: int | None = None) -> float:
@@ -42,3 +43,22 @@ def steady_rate_per_s(cost: Cost, requests: int) -> float:
         clock.environment.process(request())
     clock.environment.run()
     return sum(1000 / max(period_ms, _SHORTEST_MS) for period_ms in periods_ms)
+
+
+def burst_ms(executable: Executable, count: int) -> tuple[float, float]:
+    """The time in schedules, and in all, of `count` inferences that are submitted together."""
+    cost = Cost.of(executable)
+    simulated = min(count, _LONGEST_SIMULATED_BURST)
+    total_ms = _burst_ms(cost, simulated) * count / simulated
+    rounds = -(-count // cost.concurrency)
+    return min(rounds * executable.device_ms, total_ms), total_ms
+
+
+@lru_cache(maxsize=1024)
+def _burst_ms(cost: Cost, count: int) -> float:
+    clock = Clock()
+    engine = Engine(clock)
+    for _ in range(count):
+        clock.environment.process(engine.run(cost))
+    clock.environment.run()
+    return clock.now_ms

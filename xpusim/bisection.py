@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from xpusim.cells import finding_of
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.basis import Basis, weakest
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError, unknown_name
@@ -102,15 +102,15 @@ def bisect(
     if not lines:
         raise InputError("none of those drivers serves that platform; see `xpusim drivers`")
     loaded = load_model(model, shape)
-    checker, options = Checker(loaded), user_options(hint, config, hardware)
+    deployment, options = Deployment(loaded), user_options(hint, config, hardware)
 
     def verdict_with(target: Target, other_openvino: str) -> Verdict:
         axes = (target.platform.name, str(target.driver), other_openvino, compiler, load, releases)
-        return checker.assess(resolve_target(*axes), options).verdict
+        return deployment.assess(resolve_target(*axes), options).verdict
 
     histories = []
     for line in lines.values():
-        steps = [(target, checker.assess(target, options)) for target in dict.fromkeys(line)]
+        steps = [(target, deployment.assess(target, options)) for target in dict.fromkeys(line)]
         histories.append(_history(steps, chosen, openvinos[0], verdict_with))
     return Bisection(model=loaded.name, histories=tuple(histories))
 

@@ -1,17 +1,18 @@
 """One model's row of a matrix: the unit of work that is cached and sent to a worker."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from xpusim import result_cache
-from xpusim.cells import failed_cell, predict
+from xpusim.cells import failed_cell
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.fingerprint import fingerprint
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
+from xpusim.compiler.frontend.reading import readable
 from xpusim.compiler.frontend.shapes import ShapeError, ShapeSpec
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.deployment import Deployment, with_option_notes
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, expand_targets
 from xpusim.language import LanguageModel
@@ -50,7 +51,7 @@ def _targets(request: Request) -> list[Target]:
 
 
 def name_of(source: ModelSource) -> str:
-    return source.name if isinstance(source, Model) else str(source)
+    return source.name if isinstance(source, Model) else readable(str(source))
 
 
 def row(request: Request, source: ModelSource) -> Row:
@@ -75,13 +76,19 @@ def is_about_one_model(error: InputError) -> bool:
 
 def failed_row(request: Request, source: ModelSource, verdict: Verdict, reason: str) -> list[Cell]:
     name, options = name_of(source), request.options
-    return [failed_cell(name, target, options, verdict, reason) for target in request.targets]
+    return [
+        failed_cell(name, target, options, verdict, readable(reason)) for target in request.targets
+    ]
 
 
 def _predicted(request: Request, source: ModelSource) -> list[Cell]:
     model = load_model(source, dict(request.shape))
+    options, timing = request.options, request.timing
     if request.prompt_tokens is None:
-        cell = partial(predict, Compiler(model))
-    else:
-        cell = partial(LanguageModel(model, request.prompt_tokens).predict)
-    return [cell(target, request.options, request.timing) for target in request.targets]
+        deployment = Deployment(model)
+        return [deployment.predict(target, options, timing) for target in request.targets]
+    language_model = LanguageModel(model, request.prompt_tokens)
+    return [
+        with_option_notes(language_model.predict(target, options, timing), target, options)
+        for target in request.targets
+    ]

@@ -15,6 +15,7 @@ from xpusim.compiler.frontend.reading import (
 )
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.driver_versions.errors import InputError
+from xpusim.files import can_tell
 
 ZOO_PREFIX = "zoo:"
 
@@ -57,21 +58,24 @@ def expand_folders(sources: Iterable[ModelSource]) -> list[ModelSource]:
     """Replace each folder with the models below it, in order of name, and drop repeats."""
     models: list[ModelSource] = []
     for source in sources:
-        if isinstance(source, Model) or is_built_in(source) or not Path(source).is_dir():
+        if source == "":  # An unset shell variable must not mean the working folder.
+            raise InputError("the name of a model is empty; name a file or a folder")
+        if isinstance(source, Model) or is_built_in(source) or not can_tell(Path.is_dir, source):
             models.append(source)
             continue
-        found = sorted(filter(_is_model_file, Path(source).rglob("*")))
+        found = sorted(filter(is_model_file, Path(source).rglob("*")))
         if not found:
             raise InputError(f"{source} holds no model; looked for {', '.join(MODEL_SUFFIXES)}")
         models += map(str, found)
     return list(dict.fromkeys(models))
 
 
-def _is_model_file(path: Path) -> bool:
+def is_model_file(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix not in MODEL_SUFFIXES or path.name.startswith(".") or not path.is_file():
         return False
     if suffix != ".xml":
         return True
-    with path.open("rb") as file:  # Most XML files are not models.
+    with suppress(OSError), path.open("rb") as file:  # Most XML files are not models.
         return b"<net" in file.read(1024)
+    return True  # Reading it will give the cause.

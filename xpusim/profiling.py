@@ -11,6 +11,7 @@ from xpusim.cells import predict
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.options import CompileOptions
 from xpusim.compiler.pipeline import Compiler
+from xpusim.deployment import Deployment, with_option_notes
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, resolve_target
@@ -45,10 +46,14 @@ def profile(
     )
     target = resolve_target(platform_name, driver_name, openvino, compiler, load, releases)
     options = user_options(hint, config, hardware)
+    if options.hardware and target.platform.device != "npu":  # Nothing else would open it.
+        from xpusim.compiler.npu.hardware_file import read_hardware_file
+
+        read_hardware_file(options.hardware)
     if prompt_tokens is None:
         if phase != "decode":
             raise InputError(f"the phase {phase} needs a prompt length; give --prompt-tokens")
-        return profile_of(Compiler(load_model(model, shape)), target, options)
+        return profile_of(Deployment(load_model(model, shape)), target, options)
     language_model = LanguageModel(load_model(model, shape), prompt_tokens)
     target = on_silicon(target)
     cell = language_model.predict(target, options)
@@ -57,11 +62,13 @@ def profile(
         cell = predict(step, target, options).model_copy(
             update={"generation": cell.generation, "compile_s": cell.compile_s}
         )
-    return _with_layers(cell, step, target, options)
+    return _with_layers(with_option_notes(cell, target, options), step, target, options)
 
 
-def profile_of(compiler: Compiler, target: Target, options: CompileOptions) -> Profile:
-    return _with_layers(predict(compiler, target, options), compiler, target, options)
+def profile_of(deployment: Deployment, target: Target, options: CompileOptions) -> Profile:
+    """The layers of a split batch are those of one sample."""
+    compiler = deployment.choose(target, options).compiler
+    return _with_layers(deployment.predict(target, options), compiler, target, options)
 
 
 def _with_layers(
@@ -82,7 +89,7 @@ def _with_layers(
         details={
             "submit_ms": executable.submit_ms,
             "finish_ms": executable.finish_ms,
-            "first_inference_ms": executable.latency_ms + executable.first_inference_extra_ms,
+            "first_inference_ms": (cell.latency_ms or 0) + executable.first_inference_extra_ms,
             "cached_load_s": executable.cached_load_s,
             **executable.details,
         },

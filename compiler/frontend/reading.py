@@ -35,7 +35,12 @@ _OTHER_FILES = {
 def read_model(path: str | Path, shapes: Shapes | None = None) -> Model:
     """Read ONNX, OpenVINO IR or TFLite. Raises UnreadableModelError, or ShapeError."""
     with naming_failures(str(path)):
-        return read_opened(lambda: open_model(Path(path)), str(path), shapes)
+        return read_opened(lambda: open_model(Path(path)), readable(str(path)), shapes)
+
+
+def readable(text: str) -> str:
+    """Escape the bytes of a file name that are not UTF-8, as no report can hold them."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def read_onnx(

@@ -33,7 +33,13 @@ class Features:
 
 
 def tiles_used(spec: NpuSpec, options: CompileOptions) -> int:
-    """NPU_TILES if it is set, else what the hint asks for."""
+    """NPU_TILES if it is set, else what the hint asks for, up to NPU_MAX_TILES."""
+    most = options.integer("NPU_MAX_TILES") or -1
+    wanted = _tiles_wanted(spec, options)
+    return min(wanted, most) if most > 0 else wanted
+
+
+def _tiles_wanted(spec: NpuSpec, options: CompileOptions) -> int:
     for key in ("NPU_TILES", "NPU_DPU_GROUPS"):
         tiles = options.integer(key)
         if tiles is not None and tiles != -1:

@@ -1,14 +1,80 @@
 """Splitting a batch: the model is compiled for one sample, and run once for each."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
+from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.reading import reshaped
 from xpusim.compiler.graph import DYNAMIC, Graph
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
 from xpusim.driver_versions.behaviours import Behaviours
 from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.numbering import dotted_numbers
+from xpusim.driver_versions.targets import Target
 from xpusim.runtime.driver.arguments import variables_of
 from xpusim.runtime.driver.independence import node_across_samples
 
 _TRIAL_BATCH = 2  # Stands for a dynamic batch while the model is examined.
+_LEAST_GRAPH_EXTENSION = (1, 6)
+_OBSERVED_AS_A_WHOLE = (Verdict.CRASHES, Verdict.WRONG_RESULTS, Verdict.UNKNOWN)
+_RULES_OF_SPLITTING = (
+    "npu_plugin_batching_dynamic_batch",
+    "npu_plugin_batching_needs_layout",
+    "npu_plugin_batching_refuses_other_shapes",
+)
+
+
+class Choice(NamedTuple):
+    """What is compiled in the end: the whole model, or its twin for one sample."""
+
+    compiler: Compiler
+    options: CompileOptions
+    assessment: Assessment
+    is_split: bool
+
+
+class Batching:
+    """Chooses between the two for one model, on any number of targets."""
+
+    def __init__(self, whole: Compiler) -> None:
+        self.whole = whole
+        self._singles: dict[tuple[object, ...], Compiler | None] = {}
+
+    def choose(
+        self, target: Target, options: CompileOptions, mode: str, *, has_hint: bool = True
+    ) -> Choice:
+        """Raises InputError if the mode is PLUGIN and the batch cannot be split."""
+        key = (mode, *(name in target.behaviours for name in _RULES_OF_SPLITTING))
+        if key not in self._singles:
+            model = model_to_split(self.whole.model, mode, target.behaviours)
+            self._singles[key] = None if model is None else Compiler(model)
+        whole = self.whole.assess(target, options)
+        # Crashes and wrong results were observed through the plugin, so a split does not cure them.
+        stands = self.whole.model.source.is_static and whole.verdict in _OBSERVED_AS_A_WHOLE
+        if (single := self._singles[key]) and not stands:
+            overlaps = "npu_plugin_batching_uses_throughput" in target.behaviours and not has_hint
+            each = replace(options, hint="throughput") if overlaps else options
+            assessment = single.assess(target, each)
+            if mode == "PLUGIN" or assessment.verdict is not Verdict.REJECTED:
+                return Choice(single, each, assessment, is_split=True)
+        return Choice(self.whole, options, whole, is_split=False)
+
+
+def mode_in_effect(target: Target, wanted: str | None) -> str:
+    """The NPU_BATCH_MODE that the plugin sends to a target's driver."""
+    if target.driver is None or "npu_batch_mode_property" not in target.behaviours:
+        return "COMPILER"
+    extension = target.driver.graph_extension
+    if not extension or dotted_numbers(extension) >= _LEAST_GRAPH_EXTENSION:
+        return wanted or "AUTO"
+    if wanted == "PLUGIN":
+        raise InputError(
+            "Batching on plugin is not supported with this driver version: it needs graph "
+            "extension 1.6; use NPU_BATCH_MODE=AUTO"
+        )
+    return "COMPILER"
 
 
 def model_to_split(model: Model, mode: str, behaviours: Behaviours) -> Model | None:
@@ -29,6 +95,8 @@ def model_to_split(model: Model, mode: str, behaviours: Behaviours) -> Model | N
             )
         if batch is None or batch in (0, 1):
             return None
+        if "npu_plugin_batching_needs_layout" in behaviours and not _declares_batch(model):
+            raise InputError("Cannot debatch a model: no input has a layout that starts with N")
         return _for_one_sample(model, _TRIAL_BATCH if batch == DYNAMIC else batch)
     except InputError as error:
         if mode == "PLUGIN":
@@ -44,6 +112,13 @@ def _shared_batch(graph: Graph, may_be_dynamic: bool) -> int | None:
     if not graph.inputs or len(sizes) != 1 or (DYNAMIC in sizes and not may_be_dynamic):
         return None
     return sizes.pop()
+
+
+def _declares_batch(model: Model) -> bool:
+    if model.format != "ir":  # No other format stores layouts.
+        return False
+    inputs = model.reopen().user_parameters()
+    return any(str(port.get_layout()).upper().startswith(("[N,", "[BATCH,")) for port in inputs)
 
 
 def _with_batch(model: Model, batch: int) -> Model:

@@ -15,7 +15,7 @@ from xpusim.compiler.pipeline import Compiler
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.runtime.driver.arguments import Argument, arguments_of
-from xpusim.runtime.driver.batching import model_to_split
+from xpusim.runtime.driver.batching import Batching
 from xpusim.runtime.driver.blobs import Origin, check_loadable, read_blob, write_blob
 from xpusim.runtime.driver.memory import Bytes
 from xpusim.runtime.driver.results import BuildError, CompilerCrashError, Result
@@ -98,7 +98,8 @@ class DriverCompiler:
 
     def _options(self, flags: BuildFlags) -> CompileOptions:
         config = {key: value for key, value in flags.config.items() if value not in _UNSET}
-        config.pop("NPU_BATCH_MODE", None)
+        if config.get("NPU_BATCH_MODE") != "COMPILER":  # The other modes are settled before.
+            config.pop("NPU_BATCH_MODE", None)
         return CompileOptions.of(config=config, hardware=self._hardware)
 
     def _build(
@@ -115,24 +116,16 @@ class DriverCompiler:
         mode = flags.config.get("NPU_BATCH_MODE", "COMPILER").upper()
         if mode not in BATCH_MODES:
             raise unknown_name("NPU_BATCH_MODE", mode, BATCH_MODES)
-        single = model_to_split(model, mode, target.behaviours)
-        attempts = [(compiler_of(model), options)]
-        if single is not None:
-            has_hint = flags.config.get("PERFORMANCE_HINT", "") not in _UNSET
-            overlaps = "npu_plugin_batching_uses_throughput" in target.behaviours and not has_hint
-            split = Compiler(single), replace(options, hint="throughput") if overlaps else options
-            attempts = [split] if mode == "PLUGIN" else [split, *attempts]
-        for compiler, options in attempts:
-            assessment = compiler.assess(target, options)
-            if assessment.verdict is not Verdict.REJECTED:
-                break
+        has_hint = flags.config.get("PERFORMANCE_HINT", "") not in _UNSET
+        compiler, options, assessment, is_split = Batching(compiler_of(model)).choose(
+            target, options, mode, has_hint=has_hint
+        )
         if not is_import:
             self._raise_refusal(assessment, model)
         executable = compiler.build(target, options)
         arguments = arguments_of(
             model.source, executable.layers.graph, flags.input_types, flags.output_types
         )
-        is_split = compiler.model is not model
         return Compilation(
             model, origin, arguments, assessment, executable, options, is_split, is_import
         )

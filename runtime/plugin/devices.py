@@ -6,14 +6,13 @@ from pathlib import Path
 
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model
-from xpusim.driver_versions.errors import InputError
 from xpusim.runtime import ze
+from xpusim.runtime.driver.batching import mode_in_effect
 from xpusim.runtime.driver.results import WrongResultsWarning
 from xpusim.runtime.plugin.cache import cache_file, store
 from xpusim.runtime.plugin.ports import Port
-from xpusim.runtime.plugin.settings import PLUGIN_ONLY, Settings, defaults
+from xpusim.runtime.plugin.settings import PLUGIN_ONLY, Settings, check_platform, defaults
 
-_BATCHING_EXTENSION = "1.6"  # The plugin sees a split batch in the metadata that this added.
 _PRIORITIES = {"LOW": ze.Priority.LOW, "MEDIUM": ze.Priority.NORMAL, "HIGH": ze.Priority.HIGH}
 
 
@@ -107,22 +106,10 @@ class Plugin:
 
     def _build_flags(self, settings: Settings) -> str:
         config = {key: value for key, value in settings.items() if key not in PLUGIN_ONLY}
-        platform = self.driver.target.platform
-        wanted = config.pop("NPU_PLATFORM", "AUTO_DETECT")
-        if wanted.upper().removeprefix("NPU") not in ("AUTO_DETECT", platform.architecture):
-            raise InputError(
-                f"NPU_PLATFORM is {wanted}, but {platform} is a {platform.architecture}; "
-                "make a Core for that platform"
-            )
+        check_platform(config.pop("NPU_PLATFORM", None), self.driver.target.platform)
         if "NPU_BATCH_MODE" in self.defaults:
-            mode = config.setdefault("NPU_BATCH_MODE", self.defaults["NPU_BATCH_MODE"])
-            if not self.driver.has_graph_extension(_BATCHING_EXTENSION):
-                if mode == "PLUGIN":
-                    raise InputError(
-                        "Batching on plugin is not supported with this driver version: it needs "
-                        f"graph extension {_BATCHING_EXTENSION}; use NPU_BATCH_MODE=AUTO"
-                    )
-                config["NPU_BATCH_MODE"] = "COMPILER"
+            wanted_mode = config.get("NPU_BATCH_MODE")
+            config["NPU_BATCH_MODE"] = mode_in_effect(self.driver.target, wanted_mode)
         return ze.config_flags(config)
 
     def _pci_info(self) -> ze.PciAddress:

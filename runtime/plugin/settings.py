@@ -5,6 +5,7 @@ from pathlib import Path
 
 from xpusim.driver_versions.behaviours import Behaviours
 from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.driver_versions.platforms import Platform
 
 Config = Mapping[str, object]
 Settings = dict[str, str]
@@ -63,6 +64,44 @@ PLUGIN_ONLY = frozenset({
     "PERFORMANCE_HINT_NUM_REQUESTS",
 })  # fmt: skip
 
+# By kind of device: the properties that a prediction reflects, or that cannot change one.
+_NEUTRAL = PLUGIN_ONLY | {"CACHE_MODE", "GPU_HOST_TASK_PRIORITY", "NPU_PLATFORM"}
+_MODELLED = {
+    "NPU": {"INFERENCE_PRECISION_HINT", "NPU_BATCH_MODE", "NPU_MAX_TILES", "NPU_TILES"},
+    "GPU": {
+        "COMPILATION_NUM_THREADS", "DYNAMIC_QUANTIZATION_GROUP_SIZE", "EXECUTION_MODE_HINT",
+        "GPU_ENABLE_LARGE_ALLOCATIONS", "INFERENCE_PRECISION_HINT", "NUM_STREAMS",
+    },
+}  # fmt: skip
+_MODELLED_VALUES = {
+    ("NPU", "NPU_COMPILATION_MODE_PARAMS", "performance-hint-override=latency"),
+    ("CPU", "INFERENCE_PRECISION_HINT", "bf16"),
+    ("CPU", "INFERENCE_PRECISION_HINT", "f32"),
+}
+
+
+def unmodelled(settings: Settings, kind: str) -> list[str]:
+    """The properties that a real device of this kind might heed, and the simulated one does not."""
+    own = _COMMON | _OWN.get(kind, {})
+    return [
+        key
+        for key, value in settings.items()
+        if key in own
+        and value != own[key][0]
+        and key not in _NEUTRAL
+        and key not in _MODELLED.get(kind, ())
+        and (kind, key, value.lower()) not in _MODELLED_VALUES
+    ]
+
+
+def check_platform(wanted: str | None, platform: Platform) -> None:
+    """Refuse an NPU_PLATFORM that contradicts the target."""
+    if wanted and wanted.upper().removeprefix("NPU") not in ("AUTO_DETECT", platform.architecture):
+        raise InputError(
+            f"NPU_PLATFORM is {wanted}, but {platform} is a {platform.architecture}; "
+            "choose that platform as the target"
+        )
+
 
 def defaults(kind: str, behaviours: Behaviours) -> Settings:
     """What a kind of device can be given, with the values that hold otherwise."""
@@ -84,6 +123,11 @@ def checked(config: Config | None, known: Mapping[str, str], owner: str) -> Sett
         if key not in known:
             if key in choices:
                 raise InputError(f"[ NOT_FOUND ] {owner} has no property {key}")
+            if key == "NPU_COMPILER_TYPE":
+                raise InputError(
+                    f"{key} is part of the target here: give the compiler `driver` for DRIVER, "
+                    "or `bundled` for PLUGIN"
+                )
             raise unknown_name("property", key, known)
         if choices[key]:
             text = text.upper().rpartition(".")[2]  # Also PerformanceMode.LATENCY.

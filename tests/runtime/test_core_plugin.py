@@ -412,19 +412,20 @@ class TestNpuChanges:
         ],
     )
     def test_7_a_batch_whose_samples_meet_is_not_split(self, body):
+        core = Core(openvino="2025.4", timing_only=True)
         text = f"(float[4,2] x) => (float[4,2] y) {{ {body} }}"
         model = read(text, zero=np.array([0]), axis=np.array(0), rows=np.array([2, -1]))
-        assert not Core(timing_only=True).compile_model(model).is_batch_split
+        assert not core.compile_model(model).is_batch_split
         with pytest.raises(BuildError, match="combine its samples"):
-            Core().compile_model(model, config={"NPU_BATCH_MODE": "PLUGIN"})
+            core.compile_model(model, config={"NPU_BATCH_MODE": "PLUGIN"})
 
     @pytest.mark.parametrize("name", ["squeezenet", "mobilenet_v2"])
     def test_7_ordinary_networks_are_split(self, name):
-        core = Core(timing_only=True)
+        core = Core(openvino="2025.4", timing_only=True)
         assert core.compile_model(f"zoo:{name}:size=32,batch=2,classes=10").is_batch_split
 
     def test_7_a_vector_is_not_a_batch(self):
-        assert not Core().compile_model(doubler("100")).is_batch_split
+        assert not Core(openvino="2025.4").compile_model(doubler("100")).is_batch_split
 
     def test_7_what_plugin_mode_refuses(self, accumulator):
         plugin = {"NPU_BATCH_MODE": "PLUGIN"}

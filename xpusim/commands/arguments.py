@@ -1,20 +1,28 @@
 """Options that mean the same in every command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xpusim.driver_versions.errors import InputError
-from xpusim.files import write_file
+from xpusim.files import can_tell, write_file
 
 if TYPE_CHECKING:
     from xpusim.results import Matrix, Profile
 
 MODEL_HELP = "an ONNX or OpenVINO IR file, or a built-in graph such as zoo:resnet50"
 
-_FORMAT_BY_SUFFIX = {".json": "json", ".md": "md", ".csv": "csv", ".html": "html", ".xml": "junit"}
+_FORMAT_BY_SUFFIX = {
+    ".json": "json",
+    ".md": "md",
+    ".csv": "csv",
+    ".htm": "html",
+    ".html": "html",
+    ".xml": "junit",
+}
 
 
 class _Once(argparse.Action):
@@ -132,6 +140,33 @@ def count(text: str) -> int:
     return int(text)
 
 
+def report_path(text: str) -> Path:
+    """Where a report may go. `-o *.onnx` must not put it in place of the first model."""
+    path = Path(text)
+    if text.endswith(("/", os.sep)) or can_tell(Path.is_dir, path):
+        raise argparse.ArgumentTypeError(f"{text!r} is a folder; name a file in it")
+    suffix = path.suffix.lower()
+    is_model = suffix in (".onnx", ".tflite")
+    if suffix == ".xml" and can_tell(Path.is_file, path):
+        from xpusim.models import is_model_file
+
+        is_model = is_model_file(path)
+    if is_model:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} names a model, which is never overwritten by a report; choose another name"
+        )
+    return path
+
+
+def check_trace(arguments: argparse.Namespace) -> None:
+    if (
+        arguments.output
+        and arguments.trace
+        and arguments.output.resolve() == arguments.trace.resolve()
+    ):
+        raise InputError("the report and the trace need different files")
+
+
 def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument(
         "--format",
@@ -139,7 +174,7 @@ def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) 
         choices=formats,
         help=f"by default the one that the output file's name implies, or else {formats[0]}",
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write here")
+    parser.add_argument("-o", "--output", type=report_path, metavar="FILE", help="write here")
     parser.set_defaults(formats=formats)
 
 

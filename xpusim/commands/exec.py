@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from xpusim.commands import arguments as shared
 from xpusim.driver_versions.errors import InputError, XpusimError
-from xpusim.files import staging_folder, write_file
+from xpusim.files import is_stream, staging_folder, write_file
 
 if TYPE_CHECKING:
     from xpusim.emulation.launch import EmulatedNpu
@@ -29,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="device-lost or out-of-memory, at the Nth compile, allocate or infer; + for all after",
     )
     shared.add_output_options(parser, ("table", "json", "md", "csv", "html", "junit"))
-    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a Perfetto trace")
+    parser.add_argument(
+        "--trace", type=shared.report_path, metavar="FILE", help="write a Perfetto trace"
+    )
     parser.add_argument("--quiet", action="store_true", help="print no summary")
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
 
@@ -45,10 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("the program loads its models itself; leave --load out")
     inputs = [*command, *filter(None, (arguments.releases, arguments.hardware))]
     outputs = [file for file in (arguments.output, arguments.trace) if file is not None]
-    if len({file.resolve() for file in outputs}) < len(outputs):
-        raise InputError("the report and the trace need different files")
+    shared.check_trace(arguments)
     for file in outputs:  # Refuse a bad name now, rather than after a long run.
-        if not file.is_char_device() and not file.is_fifo():
+        if not is_stream(file):
             with staging_folder(file, inputs):
                 pass
     with emulated_npu(

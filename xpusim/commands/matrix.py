@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xpusim.commands import arguments as shared
+from xpusim.files import can_tell
 from xpusim.terminal import printable
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit 1 only on breakage or a slowdown that this earlier result lacks",
     )
     ci.add_argument(
-        "--slowdown", type=float, default=10, metavar="PERCENT", help="allowed; 10 by default"
+        "--slowdown", type=_percentage, default=10, metavar="PERCENT", help="allowed; 10 by default"
     )
     many = parser.add_argument_group("many models")
     many.add_argument(
@@ -38,8 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     many.add_argument("--no-cache", action="store_true", help="neither use nor keep results")
 
 
+def _percentage(text: str) -> float:
+    number = text.removesuffix("%")
+    if not number.replace(".", "", 1).isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage of 0 or more")
+    return float(number)
+
+
 def run(arguments: argparse.Namespace) -> int:
-    from xpusim.models import files_of
+    from xpusim.models import expand_folders, files_of
     from xpusim.results import Matrix
     from xpusim.sweep import matrix
 
@@ -55,9 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
         scheduler=arguments.scheduler,
         progress=True,
     )
-    inputs = (file for model in result.models for file in files_of(model))
+    inputs = (file for model in expand_folders(arguments.models) for file in files_of(str(model)))
     shared.emit(arguments, shared.rendered(result, shared.output_format(arguments)), inputs)
-    if _report_unreadable(result):
+    if _report_unreadable(result, arguments.models):
         return 2
     if baseline:
         from xpusim.reports.baseline import against_baseline
@@ -77,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _report_unreadable(result: "Matrix") -> bool:
+def _report_unreadable(result: "Matrix", given: list[str]) -> bool:
     """Whether the command itself was wrong: a model does not exist, or none can be read."""
     from xpusim.models import is_built_in
 
@@ -88,5 +96,8 @@ def _report_unreadable(result: "Matrix") -> bool:
     }
     for reason in reasons.values():
         print(f"xpusim: error: {printable(reason)}", file=sys.stderr)
-    is_missing = any(is_built_in(model) or not Path(model).exists() for model in reasons)
+    is_missing = any(
+        model in reasons if is_built_in(model) else not can_tell(Path.exists, model)
+        for model in given
+    )
     return is_missing or len(reasons) == len(result.models)

@@ -1,5 +1,5 @@
 import argparse
-from pathlib import Path
+import sys
 from typing import Any
 
 from xpusim.commands import arguments as shared
@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=shared.count, default=12, metavar="N", help="layers in the table"
     )
-    parser.add_argument("--trace", type=Path, metavar="FILE", help="write a Perfetto trace")
+    parser.add_argument(
+        "--trace", type=shared.report_path, metavar="FILE", help="write a Perfetto trace"
+    )
     parser.add_argument(
         "--versus",
         action="append",
@@ -39,13 +41,14 @@ def run(arguments: argparse.Namespace) -> int:
     from xpusim.profiling import profile
     from xpusim.reports.profile_text import comparison_text, profile_text
 
+    shared.check_trace(arguments)
     keywords = shared.target_keywords(arguments) | shared.compile_keywords(arguments)
     keywords |= {"prompt_tokens": arguments.prompt_tokens, "phase": arguments.phase}
     output_format = shared.output_format(arguments)
     changes = _changes(arguments.versus or [], keywords["config"], output_format)
     shape = keywords.pop("shape")
     model = keywords["model"] = load_model(arguments.model, shape)
-    inputs = list(model.files)
+    inputs = [*model.files, *filter(None, [changes.get("hardware")])]
     result = profile(**keywords)
     if changes:
         from xpusim.comparison import compare
@@ -65,6 +68,10 @@ def run(arguments: argparse.Namespace) -> int:
         from xpusim.reports.trace import perfetto_trace
 
         write_file(arguments.trace, perfetto_trace(result), shared.input_files(arguments, inputs))
+    elif arguments.trace:
+        print(
+            f"xpusim: nothing was simulated, so {arguments.trace} is not written", file=sys.stderr
+        )
     return 0
 
 
@@ -72,7 +79,7 @@ def _changes(texts: list[str], config: dict[str, str], output_format: str) -> di
     changes: dict[str, Any] = {}
     for text in texts:
         key, equals, value = text.partition("=")
-        if not equals:
+        if not (equals and value):
             raise InputError(f"--versus {text}: expected KEY=VALUE, such as platform=mtl-npu")
         if key.lower() in _VERSUS_KEYS:
             changes[key.lower()] = value

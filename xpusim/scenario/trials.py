@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xpusim.cells import failed_cell, predict
+from xpusim.cells import failed_cell
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.ir_writer import ir_bytes
 from xpusim.compiler.frontend.model import Model, UnreadableModelError
 from xpusim.compiler.frontend.reading import read_ir_bytes, read_onnx, reshaped
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler, compilation_key
+from xpusim.compiler.pipeline import compilation_key
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import Catalogue
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.platforms import find_platform
@@ -57,7 +58,7 @@ class Subject:
         self._source = source
         self._entry = entry
         self._place = place
-        self._compilers: dict[int | None, Compiler] = {}
+        self._deployments: dict[int | None, Deployment] = {}
         self.errors: dict[Hashable, Distance] = {}  # Shared by targets that compile alike.
 
     @cached_property
@@ -77,13 +78,13 @@ class Subject:
                 model = read_ir_bytes(xml, weights, self.name)
         return model
 
-    def compiler(self, batch: int | None) -> Compiler:
+    def deployment(self, batch: int | None) -> Deployment:
         if isinstance(model := self.model, UnreadableModelError):
             raise model
-        if batch not in self._compilers:
+        if batch not in self._deployments:
             with self._place.origin.blame("workload", "batch"):
-                self._compilers[batch] = Compiler(_with_batch(model, batch) if batch else model)
-        return self._compilers[batch]
+                self._deployments[batch] = Deployment(_with_batch(model, batch) if batch else model)
+        return self._deployments[batch]
 
     def _read(self) -> Model:
         entry = self._entry
@@ -114,22 +115,22 @@ class Trial:
     releases: Sequence[Path]
 
     @property
-    def compiler(self) -> Compiler:
+    def deployment(self) -> Deployment:
         workload = self.setup.workload
-        return self.subject.compiler(workload.batch if workload else None)
+        return self.subject.deployment(workload.batch if workload else None)
 
     @cached_property
     def cell(self) -> Cell:
         name, target, options = self.subject.name, self.setup.target, self.setup.options
         if isinstance(error := self.subject.model, UnreadableModelError):
             return failed_cell(name, target, options, Verdict.UNREADABLE, str(error))
-        return predict(self.compiler, target, options).model_copy(update={"model": name})
+        return self.deployment.predict(target, options).model_copy(update={"model": name})
 
     @cached_property
     def profile(self) -> Profile:
         if self.cell.device_ms is None:
             return Profile(**dict(self.cell))
-        return profile_of(self.compiler, self.setup.target, self.setup.options)
+        return profile_of(self.deployment, self.setup.target, self.setup.options)
 
     @cached_property
     def layers(self) -> list[dict[str, Any]]:
@@ -144,7 +145,7 @@ class Trial:
             return None
         from xpusim.scenario.application import Application
 
-        model = self.compiler.model
+        model = self.deployment.model
         application = Application(model, setup.options, setup.workload, setup.expects_refusal)
         return application.run(setup.target, setup.updated)
 
@@ -155,7 +156,7 @@ class Trial:
             return None
         from xpusim.inference import output_error
 
-        model, target, options = self.compiler.model, self.setup.target, self.setup.options
+        model, target, options = self.deployment.model, self.setup.target, self.setup.options
         key = (model, compilation_key(target, options))
         if key not in self.subject.errors:
             self.subject.errors[key] = output_error(model, target, options)
@@ -165,12 +166,12 @@ class Trial:
     def conformance(self) -> object:
         from xpusim.conformance.tally import tally_model
 
-        return tally_model(self.compiler.model, self.setup.target, self.setup.options)
+        return tally_model(self.deployment.model, self.setup.target, self.setup.options)
 
     def on_test_data(self, folder: Path) -> object:
         from xpusim.data_sets import tally_data_sets
 
-        return tally_data_sets(self.compiler.model, self.setup.target, self.setup.options, folder)
+        return tally_data_sets(self.deployment.model, self.setup.target, self.setup.options, folder)
 
     def device_property(self, name: str) -> object:
         from xpusim.scenario.application import device_property

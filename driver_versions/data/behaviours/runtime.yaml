@@ -71,9 +71,18 @@
   device: npu
   summary: Plugin batching also takes a model whose only dynamic dimension is the batch.
   spans:
-    - openvino: "2025.3.."
+    - openvino: "2025.4.."
       basis: inferred
-      source: https://github.com/openvinotoolkit/openvino/pull/30923, by its date
+      source: https://github.com/openvinotoolkit/openvino/pull/30923; seen in the 2026.0 wheel, and the first release is inferred
+
+- name: npu_plugin_batching_needs_layout
+  kind: runtime
+  device: npu
+  summary: The plugin splits a batch only if the layout of an input declares it on axis 0.
+  spans:
+    - openvino: "2026.1.."
+      basis: source
+      source: the Windows wheels of OpenVINO 2026.1, 2026.4 and 2026.5, run beside that of 2026.0
 
 - name: npu_plugin_batching_uses_throughput
   kind: runtime

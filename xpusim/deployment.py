@@ -1,0 +1,99 @@
+"""A model as an application gets it: through the plugin, which may split its batch."""
+
+from typing import Any
+
+from xpusim.cells import can_be_timed, predict, rounded, verdict_fields
+from xpusim.compiler.checks.diagnostics import Assessment, Diagnostic, Verdict
+from xpusim.compiler.executable import Executable
+from xpusim.compiler.frontend.model import Model
+from xpusim.compiler.options import CompileOptions
+from xpusim.compiler.pipeline import Compiler
+from xpusim.driver_versions.basis import Basis
+from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import Target
+from xpusim.results import Cell
+from xpusim.runtime.driver.batching import Batching, Choice, mode_in_effect
+from xpusim.runtime.plugin.settings import check_platform, unmodelled
+
+
+class Deployment:
+    """One model on any number of targets."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._batching = Batching(Compiler(model))
+
+    def choose(self, target: Target, options: CompileOptions) -> Choice:
+        """What the target's compiler gets, and its verdict."""
+        if not target.served:
+            return self._batching.choose(target, options, "COMPILER")
+        try:
+            mode = mode_in_effect(target, options.get("NPU_BATCH_MODE"))
+            return self._batching.choose(target, options, mode)
+        except InputError as error:
+            refusal = Diagnostic(
+                rule="batch_mode_plugin",
+                outcome=Verdict.REJECTED,
+                stage="compile",
+                message=str(error),
+                basis=Basis.INFERRED,
+                remedy="Use NPU_BATCH_MODE=AUTO or COMPILER.",
+            )
+            assessment = Assessment(Verdict.REJECTED, Basis.INFERRED, (refusal,))
+            return Choice(self._batching.whole, options, assessment, is_split=False)
+
+    def assess(self, target: Target, options: CompileOptions) -> Assessment:
+        return self.choose(target, options).assessment
+
+    def predict(self, target: Target, options: CompileOptions, timing: bool = True) -> Cell:
+        compiler, _, assessment, is_split = self.choose(target, options)
+        if not assessment.verdict.runs:
+            cell = Cell(**verdict_fields(self.model.name, target, options, assessment))
+            return with_option_notes(cell, target, options)
+        is_bounded = can_be_timed(self._batching.whole)
+        cell = predict(compiler, target, options, timing and (is_bounded or not is_split))
+        if is_split:
+            cell = _noted(cell, "the plugin compiles it for one sample, and runs that for each")
+            if timing and not is_bounded:
+                cell = _noted(cell, "for a time, give the batch an upper bound with --shape")
+        if cell.latency_ms is not None and (is_split or _most_requests(options)):
+            samples = self.model.graph.inputs[0].tensor.max_shape[0] if is_split else 1
+            times = _request_times(compiler.build(target, options), samples, options)
+            cell = cell.model_copy(update=times)
+        return with_option_notes(cell, target, options)
+
+
+def with_option_notes(cell: Cell, target: Target, options: CompileOptions) -> Cell:
+    """Say which of the user's options the cell does not reflect."""
+    if not options.config and options.hardware is None:
+        return cell
+    device = target.platform.device
+    if device == "npu":
+        check_platform(options.get("NPU_PLATFORM"), target.platform)
+    if ignored := unmodelled(dict(options.config), device.upper()):
+        cell = _noted(cell, f"predicted as if without {', '.join(ignored)}: no effect is modelled")
+    if options.hardware and device != "npu":
+        cell = _noted(cell, "a hardware file applies to NPUs only")
+    return cell
+
+
+def _noted(cell: Cell, note: str) -> Cell:
+    return cell.model_copy(update={"note": "; ".join(filter(None, (cell.note, note)))})
+
+
+def _most_requests(options: CompileOptions) -> int:
+    return options.integer("PERFORMANCE_HINT_NUM_REQUESTS") or 0
+
+
+def _request_times(executable: Executable, samples: int, options: CompileOptions) -> dict[str, Any]:
+    """The times of a request that runs `executable` once for each sample."""
+    from xpusim.runtime.throughput import MOST_REQUESTS, burst_ms, throughput_fps
+
+    times = {}
+    if samples > 1:
+        times["device_ms"], times["latency_ms"] = burst_ms(executable, samples)
+    if options.hint == "throughput":
+        requests = min(executable.optimal_requests, _most_requests(options) or MOST_REQUESTS)
+        in_flight = min(requests * samples, 4 * executable.optimal_requests)  # More only queue.
+        times["throughput_fps"] = throughput_fps(executable, in_flight) / samples
+    return {key: rounded(value) for key, value in times.items()}
