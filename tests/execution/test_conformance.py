@@ -210,7 +210,7 @@ def test_the_node_tests_of_onnx(cli, no_workers):
         ("missing", "cannot read missing: no such file"),
         ("--kind Inferense", "nearest: Inference"),
         ("zoo:resnet5", "resnet50"),
-        ("--hardware none.yaml", "none.yaml"),
+        ("zoo:squeezenet:size=32 --hardware none.yaml", "none.yaml"),
         ("--memory-budget 0", "budget must be above 0"),
         ("--extract", "apply to your own models"),
         ("--platform lnl-npu --driver 1688", "does not serve lnl-npu"),

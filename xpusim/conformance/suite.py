@@ -4,7 +4,6 @@ import fnmatch
 import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import onnx
 from xpusim import terminal
 from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.pipeline import Compiler
 from xpusim.conformance.cases import Case, graph_files, source_files
 from xpusim.conformance.checks import DEFAULT_BUDGET_MB, Settings, check_case
 from xpusim.conformance.journal import Journal
@@ -26,7 +26,6 @@ from xpusim.driver_versions.targets import Target, expand_targets, resolve_targe
 from xpusim.models import is_built_in
 from xpusim.properties import user_options
 from xpusim.result_cache import code_version
-from xpusim.runtime.driver.results import BuildError
 from xpusim.workers import Lost, Pool, Processes
 
 Names = str | int | Iterable[str | int]
@@ -166,11 +165,10 @@ def _targets(
 
 def _try_settings(targets: Sequence[Target], settings: Settings) -> None:
     """A wrong setting or hardware file is one error, not a failure of every case."""
-    model = read_onnx(onnx.parser.parse_model(_PROBE))
+    compiler = Compiler(read_onnx(onnx.parser.parse_model(_PROBE)))
     for target in targets:
-        core = Core(target, hardware=settings.options.hardware, timing_only=True)
-        with suppress(BuildError):
-            core.compile_model(model, config=settings.config)
+        compiler.build(target, settings.options)
+        Core(target).set_property(target.platform.device, settings.config)
 
 
 def _cases(sources: Sequence[str | Path], extract: bool, shape: Shapes | None) -> Sequence[Case]:
