@@ -66,8 +66,8 @@ class Target:
 
 
 def resolve_target(
-    platform: str | None = None,
-    driver: str | None = None,
+    platform: str | int | None = None,
+    driver: str | int | None = None,
     openvino: str | None = None,
     compiler: str = "auto",
     load: str = "read_model",
@@ -75,7 +75,7 @@ def resolve_target(
 ) -> Target:
     """One target. What is left out is the latest driver and the OpenVINO that fits it."""
     catalogue = Catalogue(releases)
-    driver = LATEST if driver is None else str(driver)
+    driver = LATEST if driver is None else version_text(driver)
     compiler = _choice("compiler", compiler, COMPILER_CHOICES)
     if platform is None:
         device = catalogue.device_of(driver) or "npu"
@@ -88,7 +88,7 @@ def resolve_target(
         openvino = placed.driver.openvino if placed else LATEST
         if compiler == "bundled" and not find_openvino(openvino).bundled_compiler:
             openvino = _bundling_openvinos()[0]
-    version = find_openvino(str(openvino)).version
+    version = find_openvino(version_text(openvino)).version
     if compiler == "bundled" and not _can_bundle(found, version):
         raise _no_bundled_compiler()
     return _target(found, processor, placed, version, compiler, _load(load))
@@ -285,8 +285,14 @@ def _device(platform: Platform) -> DriverDevice:
     return cast(DriverDevice, platform.device)
 
 
+def version_text(version: object) -> str:
+    if isinstance(version, float):
+        raise InputError(f"give the version {version} as text: as a number, 1.10 is 1.1")
+    return str(version)
+
+
 def _texts(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else [str(value) for value in values]
+    return [values] if isinstance(values, str) else [version_text(value) for value in values]
 
 
 def _choice(kind: str, text: str, valid: Sequence[str]) -> str:

@@ -13,10 +13,11 @@ from xpusim.driver_versions.basis import Basis, weakest
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.platforms import find_platform
-from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
+from xpusim.driver_versions.targets import Target, expand_targets, resolve_target, version_text
 from xpusim.models import ModelSource, load_model
 from xpusim.properties import user_options
 from xpusim.results import Data, Finding, Stored
+from xpusim.sweep import axis_texts
 
 Axis = Literal["driver", "openvino"]
 Event = Literal["breaks", "fixed", "changes"]
@@ -83,7 +84,8 @@ def bisect(
     The axis is by default the drivers. It is the OpenVINO versions if those are given as a range,
     if one driver is given, with the bundled compiler, and on a platform that has no driver.
     """
-    platforms = [platform] if isinstance(platform, str) else list(platform)
+    platforms = list(axis_texts(platform))
+    driver, openvino = (None if v is None else version_text(v) for v in (driver, openvino))
     chosen = _axis(axis, platforms, driver, openvino, compiler)
     if chosen == "driver":
         drivers, openvinos = [driver] if driver else ["windows", "linux"], [openvino]

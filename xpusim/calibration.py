@@ -85,7 +85,7 @@ def calibrate(
     `measurements` are CSV files or outputs of benchmark_app, or milliseconds by model. `models`
     are those of the outputs that do not name theirs.
     """
-    target = resolve_target(str(platform), None if driver is None else str(driver))
+    target = resolve_target(platform, driver)
     if target.platform.device != "npu":
         raise InputError(f"{target.platform.name} is no NPU; only NPUs can be calibrated")
     paths: list[Path] = []

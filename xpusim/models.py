@@ -1,5 +1,6 @@
 """Turns what a user calls a model into one that has been read."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from xpusim.compiler.frontend.reading import (
     read_onnx,
     reshaped,
 )
-from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.frontend.shapes import Shapes, check_shapes
 from xpusim.driver_versions.errors import InputError
 from xpusim.files import can_tell
 
@@ -31,6 +32,8 @@ def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:
 
     `shape` gives inputs other shapes: `{"image": "1..4,3,224,?"}` or `{"image": [1, 3, 64, 64]}`.
     """
+    _check_source(source)
+    check_shapes(shape)
     if isinstance(source, Model):
         return reshaped(source, shape) if shape else source
     if not is_built_in(source):
@@ -39,6 +42,16 @@ def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:
 
     built = build(str(source))
     return read_onnx(built.proto, str(source), shape, built.weight_bytes)
+
+
+def _check_source(source: object) -> None:
+    if not isinstance(source, str | os.PathLike | Model):
+        raise InputError(
+            f"a model is a path, a zoo: name or what load_model returns, not a "
+            f"{type(source).__name__}; save it to a file first"
+        )
+    if source == "":  # An unset shell variable must not mean the working folder.
+        raise InputError("the name of a model is empty; name a file or a folder")
 
 
 def files_of(source: str | Path) -> list[Path]:
@@ -58,8 +71,7 @@ def expand_folders(sources: Iterable[ModelSource]) -> list[ModelSource]:
     """Replace each folder with the models below it, in order of name, and drop repeats."""
     models: list[ModelSource] = []
     for source in sources:
-        if source == "":  # An unset shell variable must not mean the working folder.
-            raise InputError("the name of a model is empty; name a file or a folder")
+        _check_source(source)
         if isinstance(source, Model) or is_built_in(source) or not can_tell(Path.is_dir, source):
             models.append(source)
             continue

@@ -13,12 +13,14 @@ from xpusim.compiler.options import CompileOptions
 from xpusim.compiler.pipeline import Compiler
 from xpusim.deployment import Deployment, with_option_notes
 from xpusim.driver_versions.catalogue import ReleaseFiles
-from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.language import LanguageModel, on_silicon
 from xpusim.models import ModelSource, load_model
 from xpusim.properties import user_options
 from xpusim.results import Cell, Profile
+
+_PHASES = ("decode", "prefill")
 
 
 def profile(
@@ -41,10 +43,9 @@ def profile(
 
     With `prompt_tokens` it is a language model, and the layers are those of `phase`.
     """
-    platform_name, driver_name = (
-        None if name is None else str(name) for name in (platform, driver)
-    )
-    target = resolve_target(platform_name, driver_name, openvino, compiler, load, releases)
+    if phase not in _PHASES:
+        raise unknown_name("phase", phase, _PHASES)
+    target = resolve_target(platform, driver, openvino, compiler, load, releases)
     options = user_options(hint, config, hardware)
     if options.hardware and target.platform.device != "npu":  # Nothing else would open it.
         from xpusim.compiler.npu.hardware_file import read_hardware_file

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from xpusim import matrix_rows, terminal
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model
-from xpusim.compiler.frontend.shapes import Shapes, parse_shape
+from xpusim.compiler.frontend.shapes import Shapes, check_shapes
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.targets import version_text
 from xpusim.matrix_rows import Request, Row
 from xpusim.models import ModelSource, expand_folders, is_built_in
 from xpusim.properties import user_options
@@ -53,12 +54,13 @@ def matrix(
     A model that cannot be read gets `unreadable` cells, unless it is the only one.
     Several models run in `jobs` processes, by default one per core, or on a Dask `scheduler`.
     """
-    sources = expand_folders([models] if isinstance(models, ModelSource) else models)
+    sources = expand_folders(
+        models if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+    )
     if not sources:
         raise InputError("no model was given")
-    for spec in (shape or {}).values():
-        parse_shape(spec)
-    release_files = [releases] if isinstance(releases, str | os.PathLike) else releases
+    check_shapes(shape)
+    release_files = [releases] if isinstance(releases, str | os.PathLike) else releases or ()
     release_paths = tuple(Path(file).absolute() for file in release_files)
     options = user_options(hint, config, hardware and Path(hardware).absolute())
     request = Request(
@@ -96,9 +98,7 @@ def matrix(
 
 def axis_texts(axis: Axis) -> tuple[str, ...]:
     values = [axis] if isinstance(axis, str | int | float) else list(axis or ())
-    if floats := [value for value in values if isinstance(value, float)]:
-        raise InputError(f"give the version {floats[0]} as text: as a number, 1.10 is 1.1")
-    return tuple(map(str, values))
+    return tuple(map(version_text, values))
 
 
 def _digest(files: Iterable[Path]) -> str:

@@ -1,7 +1,7 @@
 """Applies the input shapes that a user gives."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from xpusim.compiler.frontend.opened import OpenedModel
@@ -34,6 +34,20 @@ def parse_shape(spec: ShapeSpec) -> list[tuple[int, int | None]]:
             raise InputError(f"in the shape {text}, the range {word} runs backwards")
         bounds.append((least, int(most) if most else None))
     return bounds
+
+
+def check_shapes(shapes: object) -> None:
+    """Refuse what is not shapes by input name, before any model is read."""
+    if shapes is None:
+        return
+    if not isinstance(shapes, Mapping) or not all(
+        isinstance(name, str) and isinstance(spec, Iterable) for name, spec in shapes.items()
+    ):
+        raise InputError(
+            f"give shapes by input name, as {{'x': [1, 3, 64, 64]}}, not {shapes!r:.60}"
+        )
+    for spec in shapes.values():
+        parse_shape(spec)
 
 
 def apply_shapes(opened: OpenedModel, shapes: Shapes, model_name: str) -> None:

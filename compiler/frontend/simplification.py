@@ -12,6 +12,7 @@ from xpusim.compiler.graph import Graph, Node
 
 # A few bytes of Expand can describe gigabytes. Past this size a constant stays a computation.
 _MOST_FOLDED_ELEMENTS = 2**20
+_MOST_RESERVED_ELEMENTS = 2**26
 _GROWING = frozenset({"Broadcast", "Eye", "Interpolate", "OneHot", "Pad", "Range", "Tile"})
 _DO_NOT_FOLD = "DisableConstantFolding_0"
 _FUSED_NAMES = "fused_names_0"
@@ -78,6 +79,11 @@ def _restore_names(node: Node, own_name: str | None, fused: Sequence[tuple[int, 
 
 def guard_folding(native: Any, source: Graph, natives: Sequence[Any]) -> None:
     """Keep constant folding from building huge tensors."""
+    for parameter in native.get_parameters():
+        # Folding reserves room for each input, which would fail on a host with less memory.
+        shape = parameter.get_partial_shape()
+        if shape.is_static and math.prod(shape.to_shape()) > _MOST_RESERVED_ELEMENTS:
+            parameter.get_rt_info()[_DO_NOT_FOLD] = ""
     undecided = []
     for node, operation in zip(source.nodes, natives, strict=True):
         is_large = any(t.is_static and t.elements > _MOST_FOLDED_ELEMENTS for t in node.outputs)

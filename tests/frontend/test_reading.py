@@ -285,3 +285,9 @@ def test_a_pad_of_an_empty_tensor_in_a_body_is_read():
         else_branch = e () => (uint8[A,B] b) { b = Identity(x) } > }"""
     (branch,) = read(text, pads=[0, 0, 0, 3]).graph.nodes
     assert branch.bodies[0].outputs[0].tensor.shape == (2, 3)
+
+
+def test_an_input_larger_than_the_hosts_memory_is_simplified():
+    body = "r = Relu(x) s = Shape(x) y = Reshape(r, s)"
+    model = read(f"(float[500000,500000] x) => (float[500000,500000] y) {{ {body} }}")
+    assert (model.simplify_error, [node.op for node in model.graph.nodes]) == (None, ["Relu"])

@@ -54,7 +54,7 @@ def elapsed_ms(core, action):
     return action(), core.clock.now_ms - start_ms
 
 
-def test_founding_case_1(yolo):
+def test_yolo_fails_to_build_on_driver_2408(yolo):
     with pytest.raises(BuildError, match="ZE_RESULT_ERROR_INVALID_ARGUMENT") as caught:
         Core("mtl-npu", "32.0.100.2408", openvino="2024.5").compile_model(yolo, "NPU")
     assert caught.value.result == 0x78000004
@@ -358,21 +358,21 @@ class TestNpuChanges:
     @pytest.mark.parametrize(
         ("driver", "device"), [("2381", 0x7D1D), ("1.2.0", 0x7D1D), ("2408", 11), ("1.5.0", 11)]
     )
-    def test_3_pci_info_falls_back_to_the_device_id(self, driver, device):
+    def test_pci_info_falls_back_to_the_device_id(self, driver, device):
         core = Core("mtl-npu", driver, openvino="2024.2")
         assert core.get_property("NPU", "DEVICE_PCI_INFO") == (0, 0, device, 0)
 
     @pytest.mark.parametrize(
         "name", ["DEVICE_PCI_INFO", "NPU_BATCH_MODE", "NPU_BACKEND_COMPILATION_PARAMS"]
     )
-    def test_3_7_14_properties_come_with_2024_2(self, name):
+    def test_properties_come_with_2024_2(self, name):
         old, new = (Core("mtl-npu", openvino=version) for version in ("2024.1", "2024.2"))
         assert name in new.get_property("NPU", "SUPPORTED_PROPERTIES")
         with pytest.raises(InputError, match="NOT_FOUND"):
             old.get_property("NPU", name)
 
     @pytest.mark.parametrize(("openvino", "count"), [("2024.1", 2), ("2024.2", 1)])
-    def test_6_ports_keep_the_models_names(self, openvino, count):
+    def test_ports_keep_the_models_names(self, openvino, count):
         model = read(
             "(float[4] x) => (float[2] a, float[2] b) { [cut] a, b = Split<num_outputs=2>(x) }"
         )
@@ -389,7 +389,7 @@ class TestNpuChanges:
             ("2381", "2024.2", None, False),
         ],
     )
-    def test_7_batch_modes(self, driver, openvino, mode, is_split):
+    def test_batch_modes(self, driver, openvino, mode, is_split):
         core, values = Core("mtl-npu", driver, openvino=openvino), RAMP.reshape(4, 2)
         compiled = core.compile_model(doubler("4,2"), config=mode and {"NPU_BATCH_MODE": mode})
         for each in (compiled, core.import_model(compiled.export_model())):
@@ -411,7 +411,7 @@ class TestNpuChanges:
             "t = Transpose(x) g = MatMul(x, t) y = MatMul(g, x)",
         ],
     )
-    def test_7_a_batch_whose_samples_meet_is_not_split(self, body):
+    def test_a_batch_whose_samples_meet_is_not_split(self, body):
         core = Core(openvino="2025.4", timing_only=True)
         text = f"(float[4,2] x) => (float[4,2] y) {{ {body} }}"
         model = read(text, zero=np.array([0]), axis=np.array(0), rows=np.array([2, -1]))
@@ -420,14 +420,14 @@ class TestNpuChanges:
             core.compile_model(model, config={"NPU_BATCH_MODE": "PLUGIN"})
 
     @pytest.mark.parametrize("name", ["squeezenet", "mobilenet_v2"])
-    def test_7_ordinary_networks_are_split(self, name):
+    def test_ordinary_networks_are_split(self, name):
         core = Core(openvino="2025.4", timing_only=True)
         assert core.compile_model(f"zoo:{name}:size=32,batch=2,classes=10").is_batch_split
 
-    def test_7_a_vector_is_not_a_batch(self):
+    def test_a_vector_is_not_a_batch(self):
         assert not Core(openvino="2025.4").compile_model(doubler("100")).is_batch_split
 
-    def test_7_what_plugin_mode_refuses(self, accumulator):
+    def test_what_plugin_mode_refuses(self, accumulator):
         plugin = {"NPU_BATCH_MODE": "PLUGIN"}
         uneven = read("(float[4,2] x) => (float[2,4] y) { y = Transpose(x) }")
         with pytest.raises(BuildError, match="contains states"):
@@ -438,7 +438,7 @@ class TestNpuChanges:
             Core(openvino="2024.5").compile_model(uneven, config=plugin)
         assert not Core(openvino="2025.4").compile_model(uneven, config=plugin).is_batch_split
 
-    def test_7_later_releases_split_a_dynamic_batch(self):
+    def test_later_releases_split_a_dynamic_batch(self):
         compiled = Core(openvino="2025.4").compile_model(doubler("N,2"))
         for rows in (4, 1, 3):
             values = RAMP.reshape(4, 2)[:rows]
@@ -490,19 +490,19 @@ class TestAuto:
         assert self.devices(compiled) == ["CPU"]
 
     @pytest.mark.parametrize(("openvino", "chosen"), [("2024.1", "CPU"), ("2024.2", "GPU")])
-    def test_12_dynamic_models(self, openvino, chosen):
+    def test_dynamic_models(self, openvino, chosen):
         core = Core("mtl-gpu", openvino=openvino)
         compiled = core.compile_model(doubler("N,8"), "AUTO", {"ENABLE_STARTUP_FALLBACK": False})
         assert self.devices(compiled) == [chosen]
 
     @pytest.mark.parametrize(("openvino", "threads"), [("2024.1", "11"), ("2024.2", "6")])
-    def test_12_compile_threads(self, model, openvino, threads):
+    def test_compile_threads(self, model, openvino, threads):
         core = Core("mtl-gpu", openvino=openvino)
         for config, expected in (({}, threads), ({"COMPILATION_NUM_THREADS": 3}, "3")):
             compiled = core.compile_model(model, "AUTO", config)
             assert compiled.get_property("COMPILATION_NUM_THREADS") == expected
 
-    def test_18_outputs_that_the_gpu_sizes_at_their_bound(self):
+    def test_outputs_that_the_gpu_sizes_at_their_bound(self):
         model = read(
             "(float[1,6,4] boxes, float[1,1,6] scores) => (int64[N,3] kept) "
             "{ kept = NonMaxSuppression(boxes, scores, most) }",

@@ -109,7 +109,7 @@ def test_the_device_describes_the_chosen_target(on_2408):
     assert 0 < found["counters"]["Multiply"] < 1e-4
 
 
-def test_founding_case_1_is_rejected_with_the_releases_own_words(on_2408):
+def test_yolo_is_rejected_with_the_releases_own_words(on_2408):
     found, console, _ = on_2408
     assert "pfnCreate2 result: ZE_RESULT_ERROR_INVALID_ARGUMENT" in found["against_cpu"]
     assert "Compilation failed\nFailed to create executable" in found["against_cpu"]
@@ -145,7 +145,7 @@ def test_the_summary_report_and_trace(on_2408, python):
     assert any(event["ph"] == "X" for event in events)
 
 
-def test_founding_case_1_matches_the_cpu_on_2381_and_faults_strike(python, yolo_ir):
+def test_yolo_matches_the_cpu_on_2381_and_faults_strike(python, yolo_ir):
     faults = ["out-of-memory:compile:2", "device-lost:infer:3"]
     with emulated_npu("mtl-npu", "2381", faults=faults) as npu:
         cases = (f"against_cpu={yolo_ir}", "infer", "three_inferences")
