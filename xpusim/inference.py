@@ -15,7 +15,8 @@ from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.graph import Port
 from xpusim.compiler.layers import LayerGraph
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.compiler.pipeline import back_end
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError, XpusimError
 from xpusim.driver_versions.targets import Target, resolve_target
@@ -103,8 +104,7 @@ def lower_to_run(
 ) -> tuple[Assessment, LayerGraph]:
     """Raises unless the model has its weights and the target may compile it."""
     require_weights(model)
-    compiler = Compiler(model)
-    assessment = compiler.assess(target, options)
+    assessment = Deployment(model).assess(target, options)
     if not may_run(assessment):
         first = assessment.first
         place = f" at {first.node}" if first and first.node else ""
@@ -112,7 +112,7 @@ def lower_to_run(
         raise RefusedError(
             f"{model.name} does not run on {target} ({assessment.verdict}{place}): {reason}"
         )
-    return assessment, compiler.lower(target, options)
+    return assessment, back_end(target).lower(model.graph, target, options)
 
 
 def may_run(assessment: Assessment) -> bool:

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from xpusim.cells import predict, rounded
+from xpusim.cells import rounded
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.reading import reshaped
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.compiler.pipeline import back_end
 from xpusim.data_sets import (
     DataSet,
     data_set_folders,
@@ -21,6 +21,7 @@ from xpusim.data_sets import (
     required_data_sets,
     tensor_files,
 )
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, resolve_target
@@ -190,21 +191,24 @@ class _Run:
     """A model with static inputs on one target."""
 
     def __init__(self, model: Model, target: Target, options: CompileOptions) -> None:
-        self._compiler, self._target, self._options = Compiler(model), target, options
-        self._cell = predict(self._compiler, target, options)
-        if self._cell.latency_ms is not None:
-            rate = rounded(throughput_fps(self._compiler.build(target, options)))
+        self._model, self._target, self._options = model, target, options
+        deployment = Deployment(model)
+        compiler, _, self._assessment, is_split = deployment.choose(target, options)
+        self._cell = deployment.predict(target, options)
+        if self._cell.latency_ms is not None and self._cell.throughput_fps is None:
+            samples = model.graph.inputs[0].tensor.shape[0] if is_split else 1
+            rate = rounded(throughput_fps(compiler.build(target, options)) / samples)
             self._cell = self._cell.model_copy(update={"throughput_fps": rate})
 
     @cached_property
     def _executor(self) -> Executor:
-        return Executor(self._compiler.lower(self._target, self._options))
+        target = self._target
+        return Executor(back_end(target).lower(self._model.graph, target, self._options))
 
     def check(self, data_set: DataSet, tolerance: float | None) -> DataSetResult:
         cell, name = self._cell, data_set.name
         said = f"{cell.verdict}: {cell.diagnostic.message}" if cell.diagnostic else ""
-        assessment = self._compiler.assess(self._target, self._options)
-        if not may_run(assessment) or cell.verdict is Verdict.WRONG_RESULTS:
+        if not may_run(self._assessment) or cell.verdict is Verdict.WRONG_RESULTS:
             return DataSetResult(name=name, status="failed", message=said, cell=cell)
         actual, expected = self._executor.run(data_set.inputs), data_set.outputs
         if not expected:

@@ -9,7 +9,7 @@ from onnx import numpy_helper
 import xpusim
 from tests.graphs import parse, random_floats, read
 from xpusim.compiler.checks.diagnostics import Assessment, Diagnostic, Verdict
-from xpusim.compiler.pipeline import Compiler
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.basis import Basis
 from xpusim.runtime.driver.results import WrongResultsWarning
 from xpusim.tensor_files import read_tensors
@@ -94,7 +94,7 @@ def test_a_known_miscompilation_is_flagged_and_not_imitated(folder, cli, monkeyp
         basis=Basis.REPORTED,
     )
     verdict = Assessment(Verdict.WRONG_RESULTS, Basis.REPORTED, (fault,))
-    monkeypatch.setattr(Compiler, "assess", lambda *_: verdict)
+    monkeypatch.setattr(Deployment, "assess", lambda *_: verdict)
     with pytest.warns(WrongResultsWarning):
         result = xpusim.infer("pair.onnx", {"a": [3, 4], "b": [1, 1]})
     assert result.outputs["file"].tolist() == [2, 3]

@@ -108,3 +108,11 @@ def test_a_rejection_fails_the_data_set(tmp_path):
     )
     assert not result.passed
     assert result.data_sets[0].message.startswith("rejected: ConvertShapeTo4D")
+
+
+def test_a_batch_is_timed_as_the_matrix_times_it(tmp_path):
+    model = "zoo:squeezenet:size=32,batch=2"
+    save(tmp_path / "input_0.pb", np.ones((2, 3, 32, 32)))
+    result = xpusim.perf_test(model, data=tmp_path)
+    assert result.latency_ms == xpusim.profile(model).latency_ms
+    assert result.throughput_fps >= 999 / result.latency_ms
