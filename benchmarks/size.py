@@ -18,7 +18,7 @@ LARGE = {
     "8B int4 on a GPU": [f"{DECODER},past=1023", "--platform", "b580"],
 }
 GROWING = {
-    "bert_base": ("zoo:bert_base:layers={}", 24),
+    "bert_base": ("zoo:bert_base:layers={}", 12),
     "llama": ("zoo:llama:size=1b,layers={}", 12),
 }
 
