@@ -23,6 +23,16 @@ def batched_space_to_depth_alone(subject: Subject) -> Findings:
             yield Finding(node)
 
 
+def gather_from_few_byte_rows(subject: Subject, tiles: int) -> Findings:
+    for node in subject.nodes("Gather"):
+        table = node.inputs[0]
+        is_byte_table = table.is_constant and table.rank == 2 and table.dtype in ("i8", "u8")
+        picks_rows = is_byte_table and node.inputs[2].integers() == [0]
+        if picks_rows and table.shape[0] < tiles <= node.inputs[1].elements:
+            rows = table.shape[0]
+            yield Finding(node, f"its table is {table.shape_text}", rows=rows, tiles=tiles)
+
+
 def product_of_two_inputs(subject: Subject) -> Findings:
     for node in subject.nodes("MatMul"):
         if not any(map(subject.producer, node.inputs)) and not node.inputs[1].is_constant:

@@ -1,4 +1,4 @@
-"""Rules about a model's inputs and outputs, met before the compiler looks inside."""
+"""Rules about a model's inputs, outputs and options, met before the compiler looks inside."""
 
 from collections.abc import Collection, Iterator
 
@@ -55,3 +55,12 @@ def batch_not_splittable(subject: Subject, mode: str) -> Findings:
         yield Finding(None, "its inputs and outputs differ on axis 0")
     elif states := subject.sent.nodes(STATEFUL):
         yield Finding(states[0], "it has states")
+
+
+def precision_hint(target: Target, options: CompileOptions) -> str | None:
+    return options.get("INFERENCE_PRECISION_HINT")
+
+
+def hint_value(subject: Subject, value: str | None, accepted: Collection[str]) -> Findings:
+    if value is not None and value.lower() not in accepted:
+        yield Finding(None, value=value)

@@ -76,9 +76,9 @@ def _merged_front(shape: Shape) -> Shape:
     return (1,) * (NPU_RANK - len(merged)) + merged
 
 
-def select_merges_badly(subject: Subject) -> Findings:
+def front_merges_badly(subject: Subject, ops: Collection[str]) -> Findings:
     """Each rank-5 operand has its first two axes multiplied, whatever the others are."""
-    for node in subject.nodes("Select"):
+    for node in subject.nodes(ops):
         if node.output.rank == NPU_RANK + 1 and node.output.is_static:
             sizes = sorted({_merged_front(tensor.shape)[0] for tensor in node.inputs} - {1})
             if len(sizes) > 1:

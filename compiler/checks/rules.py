@@ -62,6 +62,7 @@ _CPU_PLUGIN = _in_turn(
 
 _NPU_PLUGIN_AND_DRIVER = _in_turn(
     Rule("runtime_crashes_with_driver", interface.whole_model, SILENT),
+    Rule("precision_hint_value", interface.hint_value, EXCEPTION, interface.precision_hint),
     Rule("dynamic_rank_port", interface.port_without_rank, EXCEPTION),
     Rule("string_port", interface.port_type, EXCEPTION),
     Rule("io_rank6", interface.port_rank),
@@ -132,7 +133,8 @@ _CONVERT_SHAPE_TO_4D: Step = (
     Rule("mvn_rank6", ranks.above_rank, PASS),
     Rule("mvn_rank5_alternating_axes", ranks.mvn_alternating_axes, PASS),
     Rule("select_rank6", ranks.above_rank, PASS),
-    Rule("select_rank5_broadcast", ranks.select_merges_badly, CONSOLE),
+    Rule("select_rank5_broadcast", ranks.front_merges_badly, CONSOLE),
+    Rule("bitwise_rank5_broadcast", ranks.front_merges_badly, CONSOLE),
 )
 
 _REWRITING = [
@@ -181,6 +183,7 @@ _MAPPING_AND_SCHEDULING = _in_turn(
     Rule("single_plane_pool_on_shave", windows.single_plane_pool_on_shave, PASS),
     Rule("convolution_gains_rows", windows.convolution_gains_rows, PASS),
     Rule("backward_slice_of_every_axis", slices.backward_between_positive_bounds, PASS),
+    Rule("gather_from_few_byte_rows", defects.gather_from_few_byte_rows, PASS),
     Rule("depth_to_space_across_tiles", defects.depth_to_space_uneven_rows, PASS),
     Rule("no_tiling_fits_cmx", sizes.axis_exceeds_cmx, CONSOLE),
     Rule("tangent_of_one_image", defects.tangent_of_one_image, SILENT),

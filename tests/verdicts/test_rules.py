@@ -156,3 +156,19 @@ def test_what_folds_away_is_no_blocker():
     assert rules_of(model, "mtl-npu", "2408") == []
     live = read("(float[2,3] x) => (bool[2,3] y) { y = IsNaN(x) }")
     assert rules_of(live, "mtl-npu", "2408") == ["unsupported_op"]
+
+
+def test_the_npu_takes_no_f32_precision_hint():
+    model = read("(float[8] x) => (float[8] y) { y = Relu(x) }")
+    assert rules_of(model, INFERENCE_PRECISION_HINT="f32") == ["precision_hint_value"]
+    assert rules_of(model, INFERENCE_PRECISION_HINT="f16") == []
+
+
+@pytest.mark.parametrize(("rows", "rules"), [(2, ["gather_from_few_byte_rows"]), (4, [])])
+def test_a_quantised_embedding_needs_a_row_for_each_tile(rows, rules):
+    model = read(
+        "(int64[1,128] ids) => (uint8[1,128,384] y) { y = Gather(table, ids) }",
+        table=np.arange(rows * 384).reshape(rows, 384).astype(np.uint8),
+    )
+    assert rules_of(model, openvino="2026.5") == rules
+    assert rules_of(model, openvino="2026.3") == []

@@ -81,6 +81,19 @@
   spans:
     - {compiler: UD2024.24.., basis: source, source: &compiler "openvinotoolkit/npu_compiler, compiler.cpp"}
 
+- name: precision_hint_value
+  kind: check
+  device: npu
+  summary: INFERENCE_PRECISION_HINT is neither f16 nor i8.
+  remedy: 'Leave the hint out: the NPU has no f32 mode. Scale what overflows, or run it on the CPU.'
+  params: {accepted: [f16, i8]}
+  failure:
+    outcome: rejected
+    message: 'Wrong value {value} for property key INFERENCE_PRECISION_HINT. Supported values: f16, i8'
+  spans:
+    - {openvino: 2026.0.., basis: recorded, source: *wheels}
+    - {openvino: 2024.1..2025.4, basis: inferred, source: *wheels}
+
 - name: simplification_fails
   kind: check
   device: npu

@@ -21,6 +21,23 @@
   spans:
     - {compiler: UD2026.12.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
 
+- name: gather_from_few_byte_rows
+  kind: check
+  device: npu
+  summary: >-
+    A Gather picks from a constant 8-bit table with fewer rows than there are tiles, as quantised token-type
+    embeddings do.
+  remedy: Leave that table in floats when quantising, or pad it to four rows.
+  failure:
+    outcome: rejected
+    pass: MultiClusterStrategyAssignment
+    message: >-
+      The number of tiles on axis 0 must be equal to the number of clusters specified for compilation {rows}
+      but got {tiles}
+  spans:
+    - {compiler: UD2026.38.., architectures: '4000', basis: recorded, params: {tiles: 4}, source: *wheels}
+    - {compiler: UD2026.38.., architectures: '5010', basis: recorded, params: {tiles: 3}, source: *wheels}
+
 - name: matmul_of_two_inputs
   kind: check
   device: npu

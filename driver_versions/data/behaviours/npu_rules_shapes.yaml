@@ -130,10 +130,21 @@
   device: npu
   summary: A Where of rank 5 broadcasts an operand along one of its first two axes only.
   remedy: Expand that operand to the full shape first.
-  failure: {outcome: crashes, message: "Got non broadcastable dimensions pair : '{first}' and {second}'"}
+  params: {ops: [Select]}
+  failure: {outcome: crashes, message: "Got non broadcastable dimensions pair : '{first}' and {second}"}
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: UD2025.24..UD2026.20, basis: source, source: *to_4d}
+
+- name: bitwise_rank5_broadcast
+  kind: check
+  device: npu
+  summary: A bitwise operator of rank 5 broadcasts an operand along one of its first two axes only.
+  remedy: Expand that operand to the full shape first.
+  params: {ops: [BitwiseAnd, BitwiseOr, BitwiseXor]}
+  failure: {outcome: crashes, message: "Got non broadcastable dimensions pair : '{first}' and {second}"}
+  spans:
+    - {compiler: UD2025.44..OV2026.0, basis: recorded, source: *wheels}
 
 - name: nonzero_rank
   kind: check

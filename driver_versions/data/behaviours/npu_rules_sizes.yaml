@@ -151,7 +151,7 @@
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   params:
     tolerant: >-
-      Add Subtract Multiply Power Minimum Maximum Relu Sigmoid Gelu Tanh Exp Sqrt Sin Cos Swish Convert
+      CumSum Add Subtract Multiply Power Minimum Maximum Relu Sigmoid Gelu Tanh Exp Sqrt Sin Cos Swish Convert
       Softmax MatMul Transpose Concat Slice StridedSlice Reshape Squeeze Unsqueeze ShapeOf NonZero Range
       Broadcast GatherND Gather Identity
   failure: {outcome: rejected, message: a pass fails on the dynamic operand, log: [doesn't support dynamic shapes]}
@@ -163,8 +163,7 @@
         at_rank4: >-
           Convolution MaxPool Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad Interpolate
           TopK Mod ReduceMean ReduceMax ReduceMin ReduceSum ReduceL1
-        at_other_ranks: >-
-          Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad TopK Mod CumSum FakeQuantize
+        at_other_ranks: Divide Less LessEqual Greater GreaterEqual Equal NotEqual Clamp Pad TopK Mod FakeQuantize
     - compiler: UD2026.38..OV2026.4
       basis: recorded
       source: *wheels

@@ -30,11 +30,19 @@
     outcome: rejected
     message: "'IE.{name}' op operand #{operand} must be ranked tensor of {accepted} values, but got '{tensor}'"
   spans:
-    - compiler: UD2026.28..
+    - compiler: UD2026.38..
       basis: recorded
       source: *wheels
       params:
         refused: [{ops: Abs Sign Relu, types: u8 u16 u32 u64 bf16}, {ops: Floor, types: u8 u16 u32 u64 i8 i16 bf16}]
+    - compiler: UD2026.28..OV2026.3
+      basis: recorded
+      source: *wheels
+      params:
+        refused:
+          - {ops: Abs Sign Relu, types: u8 u16 u32 u64 bf16}
+          - {ops: Abs, types: i64}
+          - {ops: Floor, types: u8 u16 u32 u64 i8 i16 bf16}
     - compiler: UD2026.08..OV2026.2
       basis: recorded
       source: *wheels
