@@ -46,7 +46,7 @@ PINNED = {
     "value_dependent_resize_sizes": {"x1": "1,3,32,32"},
     "value_dependent_topk": {"x1": "5"},
 }
-FIRST_UNSEEN_SEED = 500_000
+FIRST_UNSEEN_SEED = 600_000  # Lower seeds were looked at while the rewrites were written.
 UNSEEN_TARGETS = [("2026.5.1", "4000"), ("2026.0.0", "3720"), ("2026.3.1", "5010")]
 
 
@@ -120,7 +120,7 @@ def yolo(shared: Path, folder: Path) -> None:
     for command in ("fix", "reduce"):
         words = [command, shared / "models/yolov4_tiny.onnx", "-o", folder / "out.onnx"]
         used = least_usage([*words, "--platform", "mtl-npu", "--driver", "2408"], environment)
-        print(f"xpusim {command}: {used.cpu_s:.2f} s of CPU, {used.peak_mb:.0f} MB")
+        print(f"xpusim {command}: {used.cpu_s:.2f} s of CPU")
 
 
 class Oracle:
@@ -324,7 +324,7 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, required=True)
     parser.add_argument("--part", action="append", choices=("yolo", "records", "unseen"))
     parser.add_argument("--only", default="", help="the records whose name holds this")
-    parser.add_argument("--count", type=int, default=150, help="of unseen graphs")
+    parser.add_argument("--count", type=int, default=200, help="of unseen graphs")
     parser.add_argument("--first-seed", type=int, default=FIRST_UNSEEN_SEED)
     parser.add_argument("--verbose", action="store_true", help="print each miss")
     arguments = parser.parse_args()

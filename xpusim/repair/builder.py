@@ -279,6 +279,12 @@ class Builder:
 
     def gather(self, tensor: Tensor, indices: ArrayLike | Tensor, axis: int) -> Tensor:
         picks = indices if isinstance(indices, Tensor) else self.constant(indices, DType.I32)
+        backwards = list(reversed(range(tensor.shape[axis])))
+        is_reversal = picks.rank == 1 and len(backwards) > 1 and picks.integers() == backwards
+        if is_reversal and not tensor.dtype.is_float:
+            # The compiler would make it a convolution, which takes no integers.
+            parts = self.gather(tensor, backwards[:-1], axis), self.slice(tensor, axis, 0, 1)
+            return self.concat(parts, axis)
         return self.op("Gather", tensor, picks, self.constant(axis), batch_dims=0)
 
     def concat(self, tensors: Sequence[Tensor], axis: int) -> Tensor:

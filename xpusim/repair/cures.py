@@ -96,13 +96,14 @@ _KNOWN_SHAPE = (
     movements.constant_tiling,
     movements.split_as_slices,
 )
-_SCATTERS = (indexing.scatter_elements, indexing.scatter_by_masking)
+_SCATTERS = (indexing.scatter_by_masking, indexing.scatter_elements)
 
 _BY_RULES: Mapping[str, Sequence[Cure]] = {
     # Ranks
     "io_rank6": [merge_port_axes],
     "tile_rank5_leading_dims tile_rank5_after_squeeze": _LOWER_RANK,
     "eltwise_broadcast_over_4_groups select_rank6 select_rank5_broadcast": _LOWER_RANK,
+    "bitwise_rank5_broadcast": _LOWER_RANK,
     "softmax_rank5 mvn_rank6 mvn_rank5_alternating_axes": _LOWER_RANK,
     "interpolate_rank5 interpolate_rank5_batch_or_channel_axis": [windows.resize_axis_by_axis],
     # Slices and pads
@@ -121,6 +122,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "deformable_convolution_without_mask": [windows.give_mask],
     "log_softmax_negative_axis": [versions.positive_axis],
     "tangent_of_one_image": [arithmetic.by_formula],
+    "branch_needs_lowering": [unrolling.select_between_branches],
     "scalar_iteration": [unrolling.unroll_loop],
     "rnn_clip_or_activations uneven_sequence_lengths": [unrolling.unroll_recurrence],
     # Run-time operands that need not be pinned
@@ -146,7 +148,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
         windows.convolution_as_product,
     ],
     "dilated_deconvolution": [windows.spread_weights, windows.convolution_as_product],
-    "resize_antialias": [windows.resize_axis_by_axis],
+    "resize_antialias resize_of_batch": [windows.resize_axis_by_axis],
     "batched_space_to_depth depth_to_space_across_tiles": [movements.move_blocks_by_transposing],
     # Element types
     "float_only_operator integer_activation arithmetic_operand_type f64_operand": _OTHER_TYPE,
@@ -161,6 +163,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "four_bit_output cpu_float8_ports": [use_usual_types],
     # Sizes
     "no_tiling_fits_cmx scheduler_cmx_overflow": _IN_BLOCKS,
+    "gather_from_few_byte_rows": [indexing.repeat_table],
     "empty_tensor empty_reduction": [movements.drop_empty_operands, arithmetic.of_no_terms],
     # Wrong results
     "concat_of_dequantised_convolutions": [quantisation.dequantise_after_concat],

@@ -111,9 +111,12 @@ def _seeded_inputs(graph: Graph, seed: int, shapes: Mapping[str, Shape]) -> dict
     Bytes are kept from overflowing: one runtime wraps them around, and another saturates.
     """
     inputs, random = sample_inputs(graph, seed, shapes), np.random.default_rng(seed)
+    may_overflow = any(
+        n.op in _GROWING and n.output.dtype in (DType.I8, DType.U8) for n in graph.nodes
+    )
     for port in graph.inputs:
         values, readers = inputs[port.name], graph.consumers.get(port.tensor, ())
-        if values.dtype in (np.int8, np.uint8) and any(node.op in _GROWING for node in readers):
+        if may_overflow and values.dtype in (np.int8, np.uint8):
             values = inputs[port.name] = np.asarray(values % _SMALL_BYTE)
         is_data = all(node.op in _SIGNED and node.inputs[0] is port.tensor for node in readers)
         if values.dtype.kind == "i" and values.ndim > 1 and is_data:

@@ -73,6 +73,8 @@ def compute_in(dtype: DType, *, exact: bool = True) -> Rewrite:
         old = node.inputs[places[0]].dtype
         require(old not in (dtype, DType.STRING) and holds(dtype, old) == exact)
         require(dtype.is_float or not old.is_float)
+        # The compiler takes widened bytes times a factor for a dequantisation, and wants floats.
+        require(dtype.is_float or old.bits > 8 or node.op != "Multiply")
         if not exact:
             new.needs.add(Permission.VALUES)
         operands = [

@@ -19,6 +19,7 @@ from xpusim.repair.builder import (
 from xpusim.repair.rewrites.movements import wrapped_indices
 
 _MOST_EXACT_IN_FP16 = 2048
+_MOST_TILES = 6
 # For each reduction: how updates are reduced, how that joins the data, and what changes nothing.
 _SCATTER_REDUCTIONS = {
     "sum": ("ReduceSum", "Add", 0.0),
@@ -141,3 +142,12 @@ def arg_extreme_by_comparing(node: Node, new: Builder) -> Results:
     first = new.reduce("ReduceMin", new.op("Select", new.op("Equal", rows, best), places, size), 1)
     results = best, new.convert(first, node.outputs[1].dtype)
     return [new.reshape(result, node.output.shape) for result in results]
+
+
+@rewrite("its table is repeated, so that it has a row for every tile", "Gather")
+def repeat_table(node: Node, new: Builder) -> Results:
+    """An index from the front finds the first copy, and one from the end the last."""
+    table, axis = node.inputs[0], known(node.inputs[2])[0]
+    require(table.is_constant and table.is_static and 0 < table.shape[axis] < _MOST_TILES)
+    copies = [table] * math.ceil(_MOST_TILES / table.shape[axis])
+    return new.like(node, new.concat(copies, axis))

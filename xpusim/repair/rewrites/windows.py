@@ -98,10 +98,14 @@ def drop_needless_strides(node: Node, new: Builder) -> Results:
     steps = zip(node.attrs["strides"], node.output.shape[2:], strict=True)
     strides = [stride if count > 1 else 1 for stride, count in steps]
     require(strides != list(node.attrs["strides"]))
-    result = new.like(node, strides=strides, auto_pad="explicit")[0]
-    for axis, size in enumerate(node.output.shape):
-        result = new.slice(result, axis, 0, size)
-    return result
+    data, afters = node.inputs[0], list(node.attrs["pads_end"]) or [0] * len(strides)
+    kernel = node.attrs.get("kernel") or node.inputs[1].shape[-len(strides) :]
+    for axis, count in enumerate(node.output.shape[2:]):
+        if count == 1:  # Only what its one window covers is kept.
+            end = int(_taps(node, axis, kernel[axis], 1, _pad_before(node, axis)).max()) + 1
+            afters[axis] = max(end - data.shape[axis + 2], 0)
+            data = new.slice(data, axis + 2, 0, end - afters[axis])
+    return new.like(node, data, strides=strides, pads_end=afters, auto_pad="explicit")
 
 
 @rewrite("its padding is joined to the data beforehand", "Convolution GroupConvolution")
