@@ -10,6 +10,7 @@ from xpusim.compiler.npu.backend import build_for
 from xpusim.compiler.npu.features import Features
 from xpusim.compiler.npu.hardware_file import HardwareFile
 from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.files import write_file
@@ -126,12 +127,17 @@ class _Case:
         try:
             if not 0 < row.latency_ms <= MAX_LATENCY_MS:
                 raise InputError(f"the latency {row.latency_ms} is not a time in ms above 0")
-            self._graph = load_model(row.model, row.shape).graph
+            model = load_model(row.model, row.shape)
+            self._graph = model.graph
             if not all(port.tensor.is_static for port in self._graph.inputs):
                 raise InputError(
                     f"{row.model} has dynamic inputs; give the shape that was measured"
                 )
             self._options = user_options(row.hint, row.config)
+            if Deployment(model).choose(target, self._options).is_split:
+                raise InputError(
+                    f"the plugin splits the batch of {row.model}; measure it with a batch of 1"
+                )
             self._features = Features.of(spec, target.behaviours)
             self.sample = sample_of(
                 self._graph, spec, self._features, self._options, row.latency_ms

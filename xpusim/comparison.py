@@ -26,7 +26,7 @@ def compare(first: Profile, second: Profile) -> Comparison:
     shared_ms = sum(layer.time_ms for layer in second.layers if names.intersection(layer.nodes))
     by: Literal["layer", "operator"] = "operator"
     key: Callable[[LayerProfile], str] = attrgetter("op")
-    if shared_ms >= _LEAST_SHARED_TIME * (second.device_ms or 0):
+    if shared_ms >= _LEAST_SHARED_TIME * sum(layer.time_ms for layer in second.layers):
         by, key = "layer", _joined_names(first, second)
     times_ms: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     engines: dict[str, list[set[str]]] = defaultdict(lambda: [set(), set()])

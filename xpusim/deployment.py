@@ -53,7 +53,9 @@ class Deployment:
         is_bounded = can_be_timed(self._batching.whole)
         cell = predict(compiler, target, options, timing and (is_bounded or not is_split))
         if is_split:
-            cell = _noted(cell, "the plugin compiles it for one sample, and runs that for each")
+            cell = _noted(
+                cell, "the plugin splits the batch, so what is compiled is for one sample"
+            )
             if timing and not is_bounded:
                 cell = _noted(cell, "for a time, give the batch an upper bound with --shape")
         if cell.latency_ms is not None and (is_split or _most_requests(options)):

@@ -68,3 +68,15 @@ def test_no_option_is_ignored_in_silence(tmp_path):
         xpusim.profile(model, platform="b580", hardware=hardware)
     hardware.write_text("schema: 1\ntiles: 2\n")
     assert "NPUs only" in xpusim.profile(model, platform="b580", hardware=hardware).note
+
+
+def test_a_split_batch_is_not_taken_for_one_schedule():
+    model, target = "zoo:squeezenet:size=32,batch=2", {"platform": "mtl-npu", "driver": "4023"}
+    with pytest.raises(xpusim.InputError, match="batch of 1"):
+        xpusim.calibrate({model: 1.0}, **target)
+    profile = xpusim.profile(model, **target)
+    assert sum(layer.time_ms for layer in profile.layers) == pytest.approx(
+        profile.device_ms / 2, rel=1e-3
+    )
+    text = str(xpusim.matrix(model, **target, openvino=["2024.1", "2025.1"]))
+    assert "Note on 1 of the targets: the plugin splits the batch" in text

@@ -2,6 +2,7 @@
 
 import itertools
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from xpusim.compiler.checks.diagnostics import Verdict
@@ -55,7 +56,9 @@ def _model_text(model: str, cells: Sequence[Cell]) -> str:
             lines.append(
                 " " * len(label) + "Other releases word it differently; see --format json."
             )
-    lines += [wrapped(note, "Note: ") for note in dict.fromkeys(c.note for c in cells) if note]
+    for note, count in Counter(cell.note for cell in cells if cell.note).items():
+        where = "" if count == len(cells) else f" on {count} of the targets"
+        lines.append(wrapped(note, f"Note{where}: "))
     return "\n".join(lines)
 
 

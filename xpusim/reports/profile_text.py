@@ -86,7 +86,8 @@ def _layer_table(profile: Profile, top: int) -> str:
     shown, rest = ranked[:top], ranked[top:]
     extra = [key for key in _DETAIL_COLUMNS if any(key in layer.details for layer in shown)]
     header = ("layer", "op", "engine", "ms", "share", "of peak", "MB moved", "bound", *extra)
-    text = table(header, [_layer_row(layer, profile.device_ms or 1, extra) for layer in shown])
+    total_ms = sum(layer.time_ms for layer in profile.layers)  # Of one sample, in a split batch.
+    text = table(header, [_layer_row(layer, total_ms or 1, extra) for layer in shown])
     if rest:
         rest_ms = sum(layer.time_ms for layer in rest)
         text += f"\n{len(rest)} more layers take {figure(rest_ms)} ms; --top shows more"

@@ -27,7 +27,9 @@ function spansByTrack() {
 }
 
 const tracks = spansByTrack();
-const wholeRange = [0, profile.device_ms];
+// The layers of a split batch are those of one sample, so they add up to less than device_ms.
+const layersMs = profile.layers.reduce((sum, layer) => sum + layer.time_ms, 0);
+const wholeRange = [0, layersMs < 0.99 * profile.device_ms ? layersMs : profile.device_ms];
 let shownRange = wholeRange;
 
 // Spans too narrow to see are merged, so that a million tasks draw as quickly as a thousand.
@@ -149,7 +151,7 @@ const COLUMNS = [
   { title: "operators", value: (layer) => layer.ops.join(" + ") },
   { title: "engine", value: (layer) => layer.engine },
   { title: "time ms", value: (layer) => layer.time_ms, text: (ms) => ms.toFixed(3) },
-  { title: "share %", value: (layer) => (100 * layer.time_ms) / (profile.device_ms || 1), text: (share) => share.toFixed(1) },
+  { title: "share %", value: (layer) => (100 * layer.time_ms) / (layersMs || 1), text: (share) => share.toFixed(1) },
   { title: "of peak %", value: (layer) => 100 * (layer.utilisation ?? 0), text: (share) => (share ? share.toFixed(0) : "-") },
   { title: "memory KiB", value: (layer) => layer.memory_bytes / 1024, text: (size) => size.toFixed(0) },
   { title: "bound by", value: (layer) => layer.bound },
