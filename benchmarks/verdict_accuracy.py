@@ -149,9 +149,11 @@ Each row compares one prediction with one run of a bundled compiler, under Wine,
 OpenVINO can read. *Agrees* is compiles-or-not. *Wrongly rejected* is a share of what the compiler
 accepts. *Error or crash* is the share of caught failures whose kind is right.
 
-No rule was written from these graphs. They are a quarter, chosen by name, of the ONNX node tests
-not used otherwise, and seeds from 100,000 of the generator in `benchmarks/verdicts/`, whose lower
-seeds the rules did see. `benchmarks/verdicts/held_out.csv` has the real verdicts.
+No rule was written from these verdicts, which are in `benchmarks/verdicts/held_out.csv`. The graphs
+are a quarter, chosen by name, of the ONNX node tests not used otherwise (as they are and with
+constant operands, but few of the expanded forms), and seeds from 100,000 of the generator in
+`benchmarks/verdicts/`. Rules were written from sibling tests and from lower seeds, so graphs of
+quite another kind will fare worse.
 
 {_COLUMNS}
 {held_out}

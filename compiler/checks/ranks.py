@@ -51,7 +51,7 @@ def above_rank(subject: Subject, ops: Collection[str], most: int) -> Findings:
     for node in subject.nodes(ops):
         rank = max(tensor.rank for tensor in node.inputs)
         if rank > most:
-            yield Finding(node, f"it works on rank {rank}", rank=rank)
+            yield Finding(node, f"it works on rank {rank}", rank=rank, most=most)
 
 
 def _broadcast_runs(output: Shape, operand: Shape) -> list[int]:

@@ -307,4 +307,5 @@
   failure: {outcome: rejected, pass: ForbidFourBitOutputs, message: Network has 4-bit output}
   spans:
     - {compiler: OV2026.2..OV2026.3, basis: recorded, source: *wheels}
+    - {compiler: UD2026.38.., architectures: '3720', basis: recorded, source: *wheels}
     - {compiler: UD2026.20, basis: source, source: &passes "openvinotoolkit/npu_compiler, the IE passes"}
