@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.graph import Graph, Node, Tensor
+from xpusim.compiler.operators import VIEWS
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 
@@ -106,6 +107,15 @@ class View:
 
     def is_used(self, tensor: Tensor) -> bool:
         return tensor in self.graph.consumers or self.is_output(tensor)
+
+    def readers_past_views(self, tensor: Tensor) -> Iterator[Node]:
+        pending = [tensor]
+        while pending:
+            for node in self.readers(pending.pop()):
+                if node.op in VIEWS:
+                    pending.append(node.output)
+                else:
+                    yield node
 
 
 def _with_bodies(graph: Graph) -> Iterator[Node]:
