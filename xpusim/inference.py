@@ -68,8 +68,7 @@ def infer(
     """
     if not tolerance > 0:
         raise InputError(f"the tolerance must be above 0, not {tolerance}")
-    names = (None if name is None else str(name) for name in (platform, driver))
-    target = resolve_target(next(names), next(names), openvino, compiler, load, releases)
+    target = resolve_target(platform, driver, openvino, compiler, load, releases)
     options = user_options(hint, config, hardware)
     read = load_model(model, shape)
     assessment, layers = lower_to_run(read, target, options)

@@ -123,8 +123,7 @@ def perf_test(
     """
     if tolerance is not None and not tolerance >= 0:
         raise InputError(f"the tolerance must be 0 or more, not {tolerance}")
-    names = (None if name is None else str(name) for name in (platform, driver))
-    target = resolve_target(next(names), next(names), openvino, compiler, load, releases)
+    target = resolve_target(platform, driver, openvino, compiler, load, releases)
     options = user_options(hint, config, hardware)
     source, beside = _locate(path)
     model = load_model(source, shape)

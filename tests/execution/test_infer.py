@@ -158,3 +158,9 @@ def test_a_damaged_tensor_file_is_read_or_named(tmp_path):
             messages.append(str(error))
     assert len(messages) > 200
     assert all(message.startswith(f"cannot read {damaged}: ") for message in messages)
+
+
+@pytest.mark.parametrize("function", ["infer", "perf_test", "run_conformance"])
+def test_a_version_given_as_a_float_is_refused_since_it_may_have_lost_a_zero(function):
+    with pytest.raises(xpusim.InputError, match=r"1\.1\b"):
+        getattr(xpusim, function)("zoo:squeezenet:size=32", driver=1.10)

@@ -26,6 +26,7 @@ from xpusim.driver_versions.targets import Target, expand_targets, resolve_targe
 from xpusim.models import is_built_in
 from xpusim.properties import user_options
 from xpusim.result_cache import code_version
+from xpusim.sweep import axis_texts
 from xpusim.workers import Lost, Pool, Processes
 
 Names = str | int | Iterable[str | int]
@@ -69,12 +70,12 @@ def run_conformance(
     if not memory_budget_mb > 0:
         raise InputError(f"the memory budget must be above 0, not {memory_budget_mb}")
     options = user_options(hint, config, hardware)
-    settings = Settings(options, _kinds(_texts(kinds)), shape_mode, memory_budget_mb)
+    settings = Settings(options, _kinds(axis_texts(kinds)), shape_mode, memory_budget_mb)
     pool = Processes(jobs, timeout_s, memory_limit_mb)
-    axes = [_texts(names) for names in (platform, driver, openvino, compiler)]
+    axes = [list(axis_texts(names)) for names in (platform, driver, openvino, compiler)]
     targets = _targets(axes, load, releases, settings)
     paths = [sources] if isinstance(sources, str | Path) else list(sources)
-    cases = _selected(_cases(paths, extract, shape), _texts(include), _texts(exclude))
+    cases = _selected(_cases(paths, extract, shape), axis_texts(include), axis_texts(exclude))
     files = [*source_files(paths), *filter(None, [options.hardware])]
     stamps = [
         (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
@@ -125,10 +126,6 @@ def _lost(case: Case, target: Target, lost: Lost, kinds: Sequence[Kind]) -> Case
         target=str(target),
         tests=dict.fromkeys(kinds, outcome),
     )
-
-
-def _texts(names: Names) -> list[str]:
-    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]
 
 
 def _kinds(names: Sequence[str]) -> tuple[Kind, ...]:
