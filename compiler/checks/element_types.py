@@ -20,6 +20,7 @@ _LOWERED = {
 _BOOLEAN_KERNELS = frozenset(
     {"Equal", "Greater", "IsFinite", "IsInf", "IsNaN", "Less", "LessEqual", "NotEqual"}
 )
+_WIDE_INTEGERS = (DType.I32, DType.I64, DType.U32, DType.U64)
 _CASTS = ("Convert", "ConvertLike")
 _COMPILER_NAMES = {
     "Einsum": "MatMul",
@@ -117,3 +118,28 @@ def conversion_without_kernel(subject: Subject, missing: Mapping[str, str]) -> F
         if result in missing.get(source, "").split():
             detail = f"it converts {source} to {result}"
             yield Finding(node, detail, source=compiler_type(source), result=compiler_type(result))
+
+
+def integer_dequantisation(subject: Subject) -> Findings:
+    for node in subject.nodes("Multiply"):
+        varying = [tensor for tensor in node.inputs if not tensor.is_constant]
+        if len(varying) != 1 or node.output.dtype not in _WIDE_INTEGERS:
+            continue
+        cast = subject.producer(varying[0])
+        if cast and cast.op in ("Add", "Subtract") and cast.inputs[1].is_constant:
+            cast = subject.producer(cast.inputs[0])
+        if cast and cast.op == "Convert" and cast.inputs[0].dtype in (DType.I8, DType.U8):
+            yield Finding(node, f"it scales {cast.inputs[0].dtype} as {node.output.dtype}")
+
+
+def integer_gather_reverses(subject: Subject) -> Findings:
+    """Such a Gather becomes a convolution with a reversing kernel, which takes no integers."""
+    for node in subject.nodes("Gather"):
+        data, indices, axis = node.inputs[0], node.inputs[1], node.inputs[2].integers()
+        if data.dtype in _WIDE_INTEGERS and data.is_static and axis and indices.rank == 1:
+            size = data.shape[axis[0]]
+            is_reversal = (
+                indices.elements == size > 1 and indices.integers() == [*range(size)][::-1]
+            )
+            if is_reversal and any(dim > 1 for dim in data.shape[: axis[0]]):
+                yield Finding(node, f"it reverses axis {axis[0]} of {data.dtype}")

@@ -172,3 +172,17 @@ def test_a_quantised_embedding_needs_a_row_for_each_tile(rows, rules):
     )
     assert rules_of(model, openvino="2026.5") == rules
     assert rules_of(model, openvino="2026.3") == []
+
+
+@pytest.mark.parametrize(
+    ("step", "operand", "rules"),
+    [
+        ("Mul(wide, k)", np.int32(3), ["integer_dequantisation"]),
+        ("Add(wide, k)", np.int32(3), []),
+        ("Gather<axis=1>(wide, k)", [2, 1, 0], ["integer_gather_reverses"]),
+        ("Gather<axis=0>(wide, k)", [2, 1, 0], []),
+    ],
+)
+def test_integer_work_that_is_mistaken_for_float_patterns(step, operand, rules):
+    text = f"(int8[3,3] x) => (int32[3,3] y) {{ wide = Cast<to=6>(x) y = {step} }}"
+    assert rules_of(read(text, k=operand), openvino="2026.5") == rules

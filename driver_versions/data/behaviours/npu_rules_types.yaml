@@ -295,11 +295,31 @@
   summary: >-
     A ReverseSequence, or a Slice that reverses a whole axis, gets a type other than f16, f32 and 8-bit
     integers.
-  remedy: Reverse with a Gather of constant indices.
+  remedy: Cast to f32 around it.
   failure: {outcome: crashes, message: 'Reverse Sequence only support FP16, FP32, INT8 (I8/U8/SI8) data type'}
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: UD2024.24..UD2026.20, basis: source, source: *ops}
+
+- name: integer_gather_reverses
+  kind: check
+  device: npu
+  summary: A Gather of 32- or 64-bit integers reverses a whole axis other than the first long one.
+  remedy: Cast to f32 around the Gather, or transpose that axis to the front.
+  failure: {outcome: rejected, pass: ConvertReverseToDWConv, message: Unsupported type si32}
+  spans:
+    - {compiler: UD2026.12.., basis: recorded, source: *wheels}
+
+- name: integer_dequantisation
+  kind: check
+  device: npu
+  summary: >-
+    Bytes are cast to wider integers and multiplied by a constant, which the compiler takes for a
+    dequantisation.
+  remedy: Cast to f32 for the multiplication, and to the integer type after it.
+  failure: {outcome: rejected, pass: OneShotBufferizeVPU2VPUIP, message: Unsupported DequantizeOp configuration}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
 
 - name: resize_of_bytes
   kind: check
