@@ -123,14 +123,12 @@ CASES = [
         s=ints(-2, 2, 3),
     ),
     case(
-        movements.slice_as_gather,
-        "y = Slice(x, b, e, a, s)",
-        "Slice",
-        IMAGE,
-        b=ints(-1, 0),
-        e=ints(-99, 6),
-        a=ints(2, 3),
-        s=ints(-1, 2),
+        movements.reverse_in_parts,
+        "y = Gather<axis=1>(x, i)",
+        "Gather",
+        {"x": ints([1, 2, 3], [4, 5, 6])},
+        gone=False,
+        i=ints(2, 1, 0),
     ),
     case(
         movements.reverse_sequence_as_gather,
@@ -498,7 +496,7 @@ def _ir_cases(parameters):
             lambda: ov.opset15.search_sorted(np.sort(floats(7)), x(2, 5)),
         ),
         "StridedSlice-1": (
-            movements.slice_as_gather,
+            movements.slice_axis_by_axis,
             lambda: ov.opset1.strided_slice(
                 x(2, 3, 4, 5, 2),
                 ints(0, 0, 1, -1),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.platforms import all_platforms
 from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
@@ -16,11 +16,11 @@ from xpusim.repair.results import Alternative
 def alternatives(
     model: Model, failing: Sequence[Target], options: CompileOptions, releases: ReleaseFiles
 ) -> tuple[Alternative, ...]:
-    checker = Checker(model)
+    deployment = Deployment(model)
 
     @cache
     def works(target: Target) -> bool:
-        return checker.assess(target, options).verdict is Verdict.COMPILES
+        return deployment.assess(target, options).verdict is Verdict.COMPILES
 
     @cache
     def line(platform: str, load: str) -> list[Target]:

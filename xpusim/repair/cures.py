@@ -28,7 +28,7 @@ Cure = Rewrite | Overhaul
 OF_ANY_PART = frozenset({indexing.range_of_known_length, element_types.widen_constant})
 
 # Integers stay integers where they can, as the NPU's floats hold them only up to 2048.
-_OTHER_TYPE = (
+_OTHER_TYPE: Sequence[Cure] = (
     arithmetic.as_logic,
     *(compute_in(dtype) for dtype in (DType.I32, DType.F32, DType.I64)),
     arithmetic.by_formula,
@@ -41,7 +41,7 @@ _OTHER_TYPE = (
     *(compute_in(dtype, exact=False) for dtype in (DType.I32, DType.F32)),
     use_usual_types,
 )
-_OTHER_CONVERSION = (
+_OTHER_CONVERSION: Sequence[Cure] = (
     element_types.to_boolean_by_comparing,
     element_types.skip_intermediate_type,
     element_types.widen_constant,
@@ -110,6 +110,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "strided_slice_rank5 slice_reverse_multi_axis": [movements.slice_axis_by_axis],
     "reversing_slice_with_batch reversing_slice_that_cuts": [movements.slice_axis_by_axis],
     "backward_slice_of_every_axis": [movements.slice_axis_by_axis],
+    "integer_gather_reverses": [movements.reverse_in_parts],
     "cropping_pad": [movements.crop_then_pad, movements.pad_by_parts],
     "pad_runtime_value cropping_pad_runtime_value": [movements.pad_by_parts],
     # Operators and their versions
@@ -155,6 +156,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "comparison_operand_type select_operand_type product_operand_type": _OTHER_TYPE,
     "image_operand_type depth_space_type reverse_type resize_of_bytes": _OTHER_TYPE,
     "implicit_conversion_without_kernel": _OTHER_TYPE,
+    "integer_dequantisation": [compute_in(DType.F32, exact=False)],
     "conversion_without_kernel": _OTHER_CONVERSION,
     "element_type_not_on_platform element_type_not_imported onnx_type_too_new": [
         element_types.widen_constant,

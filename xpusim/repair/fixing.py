@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from xpusim.cells import finding_of, predict
+from xpusim.cells import finding_of
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.graph import Port
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.platforms import find_platform
@@ -84,6 +84,8 @@ def fix(
     advice = list(
         _advice(start, state, search, Search(targets, options, frozenset(Permission), seed))
     )
+    if not driver and any(target.driver for target in targets):
+        advice.append("Only the latest driver was checked; --driver windows checks them all.")
     will_write = not state.blockers or partial
     difference, doubt = _verified(shaped, state, given, seed) if will_write else (None, None)
     written = output is not None and will_write and not doubt
@@ -127,8 +129,8 @@ def _permissions(allow: str | Iterable[str]) -> frozenset[Permission]:
 
 
 def _matrix(model: Model, targets: Sequence[Target], options: CompileOptions) -> Matrix:
-    compiler = Compiler(model)
-    return Matrix(cells=tuple(predict(compiler, t, options, timing=False) for t in targets))
+    deployment = Deployment(model)
+    return Matrix(cells=tuple(deployment.predict(t, options, timing=False) for t in targets))
 
 
 def _requested(original: Draft, shaped: Draft, pinned: Mapping[Port, Array]) -> Iterator[Change]:

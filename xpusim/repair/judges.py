@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.targets import Target
 from xpusim.recording.real_compiler import RealCompiler
 from xpusim.repair.draft import Draft
@@ -39,7 +39,7 @@ class Prediction:
     options: CompileOptions
 
     def __call__(self, draft: Draft) -> Outcome:
-        assessment = Checker(draft.model).assess(self.target, self.options)
+        assessment = Deployment(draft.model).assess(self.target, self.options)
         if (first := assessment.first) is None:
             return Outcome(assessment.verdict, None)
         log = "\n".join(filter(None, (first.console, first.build_log))) or first.message

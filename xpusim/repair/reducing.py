@@ -6,12 +6,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from xpusim.cells import predict
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.options import CompileOptions
-from xpusim.compiler.pipeline import Compiler
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
@@ -84,10 +82,10 @@ def reduce(
             kept = tuple(draft.nodes_at)
         small, outcome, is_disguised = trials.final(kept, scratch)
         named = replace(small.model, name=destination.name)
-        compiled = Compiler(named)
+        deployment = Deployment(named)
         line = expand_targets(_kin(target), load=load, releases=releases)
-        versions = Matrix(cells=tuple(predict(compiled, t, options, timing=False) for t in line))
-        cell = predict(compiled, target, options, timing=False)
+        versions = Matrix(cells=tuple(deployment.predict(t, options, timing=False) for t in line))
+        cell = deployment.predict(target, options, timing=False)
         text = bug_report(small, destination.name, cell, outcome, versions, options, is_real=real)
         with staging_folder(destination, sources) as folder:
             small.write(folder / destination.name, seed_missing_weights=True)
@@ -129,12 +127,14 @@ def _failing_target(
     options: CompileOptions,
     releases: ReleaseFiles,
 ) -> Target:
-    checker = Checker(draft.model)
+    deployment = Deployment(draft.model)
     versions = [openvino] if openvino else []
     line = expand_targets([default.platform.name], [], versions, [compiler], default.load, releases)
     on_windows = [target for target in line if target.driver and target.driver.os == "windows"]
     candidates = (default, *reversed(on_windows), *reversed(line))
-    return next((t for t in candidates if checker.assess(t, options).verdict in FAILURES), default)
+    return next(
+        (t for t in candidates if deployment.assess(t, options).verdict in FAILURES), default
+    )
 
 
 class _Trials:

@@ -10,11 +10,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Diagnostic
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.graph import Node
 from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.targets import Target
 from xpusim.repair.builder import Builder, Edit, Permission, Rewrite, UnfitError
 from xpusim.repair.cures import CURES, OF_ANY_PART
@@ -92,10 +92,10 @@ class Search:
         return best
 
     def _blockers(self, draft: Draft) -> list[Diagnostic]:
-        checker = Checker(draft.model)
+        deployment = Deployment(draft.model)
         found: dict[Hashable, Diagnostic] = {}
         for target in self._targets:
-            for diagnostic in checker.assess(target, self._options).diagnostics:
+            for diagnostic in deployment.assess(target, self._options).diagnostics:
                 found.setdefault((diagnostic.rule, diagnostic.node, diagnostic.op), diagnostic)
         return list(found.values())
 

@@ -121,12 +121,6 @@ def to_boolean_by_comparing(node: Node, new: Builder) -> Results:
     return new.op("LogicalNot", new.op("Equal", node.inputs[0], 0))
 
 
-@rewrite("its indices are int32")
-def narrow_indices(node: Node, new: Builder) -> Results:
-    require(node.op.startswith(("Gather", "Scatter")) and node.inputs[1].dtype is not DType.I32)
-    return new.like(node, node.inputs[0], new.convert(node.inputs[1], DType.I32))
-
-
 @rewrite("it gives int32, which is then widened")
 def narrow_result(node: Node, new: Builder) -> Results:
     keys = [key for key in ("output_type", "index_element_type") if node.attrs.get(key) == "i64"]

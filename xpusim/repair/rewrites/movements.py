@@ -43,11 +43,11 @@ def _slice_ranges(node: Node) -> list[range]:
     return ranges
 
 
-def _picked(new: Builder, data: Tensor, ranges: Sequence[range], may_stride: bool) -> Tensor:
+def _picked(new: Builder, data: Tensor, ranges: Sequence[range]) -> Tensor:
     for axis, picks in enumerate(ranges):
         if list(picks[:2]) == [0, 1][: data.shape[axis]] and len(picks) == data.shape[axis]:
             continue
-        if len(picks) == 1 or picks.step == 1 or (picks.step > 0 and may_stride):
+        if len(picks) == 1 or picks.step > 0:
             step = picks.step if len(picks) > 1 else 1
             take = partial(new.slice, axis=1, start=picks[0], stop=picks[-1] + 1, step=step)
         else:
@@ -59,13 +59,17 @@ def _picked(new: Builder, data: Tensor, ranges: Sequence[range], may_stride: boo
 @rewrite("it slices one axis at a time, and reverses by Gather", "Slice StridedSlice")
 def slice_axis_by_axis(node: Node, new: Builder) -> Results:
     require_static(node)
-    return new.reshape(_picked(new, node.inputs[0], _slice_ranges(node), True), node.output.shape)
+    return new.reshape(_picked(new, node.inputs[0], _slice_ranges(node)), node.output.shape)
 
 
-@rewrite("its steps became Gathers", "Slice StridedSlice")
-def slice_as_gather(node: Node, new: Builder) -> Results:
+@rewrite("it reverses in two parts", "Gather")
+def reverse_in_parts(node: Node, new: Builder) -> Results:
+    """The builder splits any Gather that reverses integers."""
     require_static(node)
-    return new.reshape(_picked(new, node.inputs[0], _slice_ranges(node), False), node.output.shape)
+    require(not node.attrs.get("batch_dims"))
+    return new.gather(
+        node.inputs[0], node.inputs[1], known(node.inputs[2])[0] % node.inputs[0].rank
+    )
 
 
 @rewrite("it became a Gather", "Reverse Roll")
