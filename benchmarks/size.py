@@ -5,8 +5,11 @@ python -m benchmarks.size
 
 import shutil
 import tempfile
+import time
+import timeit
 from pathlib import Path
 
+import xpusim
 from benchmarks.processes import byte_compiled_environment, least_usage, usage
 from xpusim.terminal import table
 
@@ -18,9 +21,16 @@ LARGE = {
     "8B int4 on a GPU": [f"{DECODER},past=1023", "--platform", "b580"],
 }
 GROWING = {
-    "bert_base": ("zoo:bert_base:layers={}", 12),
-    "llama": ("zoo:llama:size=1b,layers={}", 12),
+    "bert_base": "zoo:bert_base:layers={}",
+    "llama": "zoo:llama:size=1b,layers={}",
 }
+_LAYERS = 12
+
+
+def warm_cpu_s(model: str) -> float:
+    """Without a process's start-up, which would hide growth."""
+    timer = timeit.Timer(lambda: xpusim.profile(model), "import gc; gc.enable()", time.process_time)
+    return min(timer.repeat(repeat=3, number=1))
 
 
 def main() -> None:
@@ -36,17 +46,15 @@ def main() -> None:
             rows.append((title, later.cpu_s, later.peak_mb, first.cpu_s - later.cpu_s))
         print(table(("profile of", "CPU s", "peak MB", "first run, extra s"), rows), end="\n\n")
 
-        # The process's fixed cost would hide growth, so it is taken off both sizes.
-        fixed = least_usage(["profile", "zoo:bert_base:layers=1,tokens=8"], environment)
         rows = []
-        for title, (pattern, layers) in GROWING.items():
-            small, large = (
-                least_usage(["profile", pattern.format(count)], environment)
-                for count in (layers, 10 * layers)
+        for title, pattern in GROWING.items():
+            small, large = (pattern.format(count) for count in (_LAYERS, 10 * _LAYERS))
+            before, after = (least_usage(["profile", m], environment) for m in (small, large))
+            warm_growth = warm_cpu_s(large) / warm_cpu_s(small)
+            rows.append(
+                (title, after.cpu_s / before.cpu_s, warm_growth, after.peak_mb / before.peak_mb)
             )
-            growth = (large.cpu_s - fixed.cpu_s) / (small.cpu_s - fixed.cpu_s)
-            rows.append((title, large.cpu_s / small.cpu_s, growth, large.peak_mb / small.peak_mb))
-        print(table(("ten times the layers of", "time", "time past start-up", "memory"), rows))
+        print(table(("ten times the layers of", "process time", "warm time", "memory"), rows))
 
 
 if __name__ == "__main__":

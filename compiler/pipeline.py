@@ -6,6 +6,7 @@ from typing import Protocol, cast
 
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment
+from xpusim.compiler.collection import collector_paused
 from xpusim.compiler.executable import Executable
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.graph import Graph
@@ -53,5 +54,6 @@ class Compiler:
     def build(self, target: Target, options: CompileOptions = _DEFAULTS) -> Executable:
         key = compilation_key(target, options)
         if key not in self._executables:
-            self._executables[key] = back_end(target).build(self.model.graph, target, options)
+            with collector_paused():
+                self._executables[key] = back_end(target).build(self.model.graph, target, options)
         return self._executables[key]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xpusim.compiler.collection import collector_paused
 from xpusim.compiler.frontend.decoder import make_step
 from xpusim.compiler.frontend.extraction import extract
 from xpusim.compiler.frontend.ir_reader import open_ir, open_ir_bytes
@@ -135,6 +136,7 @@ def open_model(path: Path) -> OpenedModel:
     return open_proto(open_onnx(path))
 
 
+@collector_paused()
 def read_opened(
     open_unshaped: Callable[[], OpenedModel], name: str, shapes: Shapes | None
 ) -> Model:
