@@ -1,8 +1,13 @@
 """Defects of single releases, each limited to the pattern in which it was seen."""
 
-from xpusim.compiler.checks.subject import Finding, Findings, Subject
-from xpusim.compiler.graph import Node
+import numpy as np
 
+from xpusim.compiler.checks.subject import Finding, Findings, Subject
+from xpusim.compiler.graph import Node, Shape, Tensor
+from xpusim.compiler.operators import UNARY, VIEWS
+
+_OFF_DPU = (UNARY | VIEWS | {"Slice"}) - {"Clamp", "Relu"}
+_KEEP_TYPE = VIEWS | {"Broadcast", "Gather", "LogicalNot", "Slice", "Tile", "Transpose"}
 _IMAGE_RANK = 4
 _CHANNEL_BLOCK = 16
 _LARGEST_F16 = 65504
@@ -15,11 +20,12 @@ def tangent_of_one_image(subject: Subject) -> Findings:
 
 
 def batched_space_to_depth_alone(subject: Subject) -> Findings:
-    """Straight from an input it becomes one DMA, which has too many dimensions with a batch."""
+    """With channels first it becomes one DMA, which has too many dimensions with a batch."""
     for node in subject.nodes("SpaceToDepth"):
         data = node.inputs[0]
         is_batched = data.rank == _IMAGE_RANK and data.shape[0] > 1
-        if is_batched and data.shape[2] > node.attrs["block_size"] and not subject.producer(data):
+        has_rows = is_batched and data.shape[2] > node.attrs["block_size"]
+        if has_rows and not subject.producer(data, through=_OFF_DPU):
             yield Finding(node)
 
 
@@ -91,3 +97,51 @@ def integer_sum_beyond_f16(subject: Subject) -> Findings:
             terms = weights.elements // max(weights.shape[0], 1)
             if terms**0.5 * typical_product > _LARGEST_F16:
                 yield Finding(node, f"it sums {terms} products")
+
+
+def _first_long_axis(shape: Shape) -> int | None:
+    return next((axis for axis, dim in enumerate(shape) if dim > 1), None)
+
+
+def _becomes_slices(data: Tensor, indices: Tensor) -> bool:
+    """Whether the indices form a grid, in which each coordinate counts up along its own axis."""
+    *listing, depth = indices.shape
+    if len(listing) == data.rank:
+        return True
+    if depth > len(listing) or not (values := indices.integers()):
+        return False
+    grid = np.moveaxis(np.indices(listing)[:depth], 0, -1)
+    return np.array_equal(grid + values[:depth], np.reshape(values, indices.shape))
+
+
+def scatter_listed_along_other_axis(subject: Subject) -> Findings:
+    """A list of constant indices is split into runs, along the data's first long axis."""
+    for node in subject.nodes("ScatterNDUpdate"):
+        data, indices = node.inputs[:2]
+        listing = indices.shape[:-1]
+        is_list = indices.is_constant and sum(dim > 1 for dim in listing) == 1
+        is_across = _first_long_axis(listing) != _first_long_axis(data.shape)
+        if is_list and is_across and not _becomes_slices(data, indices):
+            yield Finding(node, f"its indices are {indices.shape_text}, its data {data.shape_text}")
+
+
+def _keeps_compared_type(subject: Subject, tensor: Tensor) -> bool:
+    return subject.producer_op(tensor, through=_KEEP_TYPE) == "GreaterEqual"
+
+
+def comparison_joined_with_booleans(subject: Subject) -> Findings:
+    """GreaterEqual declares its operands' type for its result, and a Concat needs one type."""
+    for node in subject.nodes("Concat"):
+        if node.output.dtype == "boolean":
+            kinds = {_keeps_compared_type(subject, tensor) for tensor in node.inputs}
+            if len(kinds) > 1:
+                yield Finding(node)
+
+
+def product_quantised_by_row(subject: Subject) -> Findings:
+    """The scales are taken for those of the product's columns."""
+    for node in subject.nodes("FakeQuantize"):
+        if node.output.rank == 2 and subject.producer_op(node.inputs[0]) == "MatMul":
+            rows, columns = node.output.shape
+            if node.inputs[2].shape == (rows, 1) and rows not in (1, columns):
+                yield Finding(node, f"it has a scale for each of {rows} rows", size=columns)

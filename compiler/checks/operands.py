@@ -63,3 +63,11 @@ def runtime_scalar_scale_of_image(subject: Subject) -> Findings:
     for node in _runtime_quantisations(subject):
         if node.output.rank == 4 and node.inputs[1].rank == 0:
             yield _runtime_finding(node, 1)
+
+
+def runtime_pad_value_from_rank(subject: Subject, least_rank: int) -> Findings:
+    """The value stays an operand, and is given the order of the data's axes."""
+    for node in subject.nodes("Pad"):
+        has_value = len(node.inputs) > 3 and node.attrs["pad_mode"] == "constant"
+        if has_value and node.output.rank >= least_rank and is_runtime(subject, node.inputs[3]):
+            yield _runtime_finding(node, 3)

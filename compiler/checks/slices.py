@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from xpusim.compiler.checks.ranks import NPU_RANK
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
-from xpusim.compiler.graph import DYNAMIC, Node
-from xpusim.compiler.operators import VIEWS
+from xpusim.compiler.graph import DYNAMIC, Node, Tensor
+from xpusim.compiler.operators import CONVOLUTIONS, ELEMENTWISE
 
+_HAND_ON_SHAPE = ELEMENTWISE | {"Softmax", "Transpose"}
 _REVERSIBLE_TYPES = ("f16", "f32", "i8", "u8", "boolean")
 
 
@@ -73,16 +74,25 @@ def reversal_type(subject: Subject) -> Findings:
             yield Finding(node, f"it reverses {node.output.dtype}")
 
 
-def _checks_shape(reader: Node) -> bool:
-    return reader.op in VIEWS or sum(not tensor.is_constant for tensor in reader.inputs) > 1
+def _is_shape_relied_on(subject: Subject, tensor: Tensor) -> bool:
+    """A wrong shape is handed on until an operator states its own result's, as a Reshape does."""
+    pending = [tensor]
+    while pending:
+        tensor = pending.pop()
+        if subject.is_output(tensor):
+            return True
+        for reader in subject.readers(tensor):
+            if reader.op in CONVOLUTIONS or sum(not t.is_constant for t in reader.inputs) > 1:
+                return True
+            if reader.op in _HAND_ON_SHAPE:
+                pending.append(reader.output)
+    return False
 
 
 def reversal_that_also_cuts(subject: Subject) -> Findings:
     """The reversal keeps the input's shape, which fails where the slice's own is relied on."""
     for node, axis in subject.analysis(_reversals):
-        output = node.output
-        is_relied_on = subject.is_output(output) or any(map(_checks_shape, subject.readers(output)))
-        if node.inputs[0].shape != output.shape and is_relied_on:
+        if node.inputs[0].shape != node.output.shape and _is_shape_relied_on(subject, node.output):
             yield Finding(node, f"it reverses axis {axis} and drops elements too")
 
 

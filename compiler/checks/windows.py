@@ -86,7 +86,7 @@ def batched_stride_overshoots(subject: Subject) -> Findings:
     """Such a stride is turned into a Slice, which is built for one sample."""
     for node in subject.nodes(POOLS | {"Convolution"}):
         data = node.inputs[0]
-        if not data.is_static or data.rank > _IMAGE_RANK or data.shape[0] == 1:
+        if not data.is_static or data.shape[0] == 1:
             continue
         if node.op in POOLS and _runs_on_shave(subject, node):
             continue
@@ -94,9 +94,11 @@ def batched_stride_overshoots(subject: Subject) -> Findings:
         axes = zip(
             data.shape[2:], kernel, node.attrs["strides"], node.attrs["pads_begin"], strict=False
         )
+        # A volume is unrolled along its depth, and a sequence keeps a short stride.
         overshoots = any(
-            stride > size + pad and (width == 1 or stride > _LARGEST_DPU_STRIDE)
-            for size, width, stride, pad in axes
+            stride > size + pad
+            and (stride > _LARGEST_DPU_STRIDE or (width == 1 and data.rank != _SEQUENCE_RANK))
+            for size, width, stride, pad in list(axes)[-2:]
         )
         if overshoots and not subject.analysis(_is_batch_split):
             yield Finding(
@@ -127,3 +129,9 @@ def padded_patch_convolution(subject: Subject, least_stride: int) -> Findings:
             stride = node.attrs["strides"][1]
             if stride >= max(least_stride, weights.shape[3]) and data.shape[3] % stride == 0:
                 yield Finding(node, f"it is padded, with a stride of {stride}")
+
+
+def batched_volume_deconvolution(subject: Subject) -> Findings:
+    for node in subject.nodes("ConvolutionBackpropData"):
+        if node.output.rank == _VOLUME_RANK and node.output.shape[0] > 1:
+            yield Finding(node, f"it works on {node.inputs[0].shape_text}")

@@ -15,11 +15,82 @@
 - name: batched_space_to_depth
   kind: check
   device: npu
-  summary: A SpaceToDepth reads an input with a batch above 1 and more than one row of blocks.
+  summary: A SpaceToDepth with no DPU work before it has a batch above 1 and more than one row of blocks.
   remedy: Use a batch of 1.
   failure: {outcome: rejected, pass: ConvertVPUASM2NPUReg40XX, message: DMA pattern conversion check failure}
   spans:
     - {compiler: UD2026.12.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
+
+- name: scatter_into_reordered
+  kind: check
+  device: npu
+  summary: A ScatterElements writes into the result of a Transpose, or of work that runs on the DPU.
+  remedy: Flatten the data before it and scatter at flat indices, or use a ScatterND.
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: top_k_of_reordered
+  kind: check
+  device: npu
+  summary: A TopK reads the result of a Transpose or of work on the DPU, and both its results are outputs.
+  remedy: Reshape the data to rank 2 before the TopK, or return only the indices.
+  failure:
+    outcome: rejected
+    pass: StopLocationVerifierPass
+    message: Found {count} duplicated names after full verification
+  spans:
+    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
+
+- name: scatter_listed_along_other_axis
+  kind: check
+  device: npu
+  summary: A ScatterND lists constant indices along another axis than the first long one of its data.
+  remedy: Drop the data's leading axes of size 1 around it, or upgrade.
+  failure: {outcome: rejected, pass: ConvertScatter, message: Can not get same Axis}
+  spans:
+    - {compiler: UD2026.08..OV2026.2, basis: recorded, source: *wheels}
+    - compiler: OV2026.0
+      basis: recorded
+      source: *wheels
+      failure: &same_axis
+        outcome: rejected
+        pass: ConvertScatterNDUpdateToStridedConcat
+        message: Can not get same Axis
+    - compiler: UD2025.28..UD2025.48
+      basis: source
+      source: openvinotoolkit/npu_compiler, convert_scatterndupdate_to_strided_concat.cpp
+      failure: *same_axis
+
+- name: comparison_joined_with_booleans
+  kind: check
+  device: npu
+  summary: A Concat joins the result of a GreaterEqual with other booleans.
+  remedy: Swap the operands and use LessOrEqual, or upgrade.
+  failure: {outcome: crashes, message: "Misaligned element types : 'i8' vs '{type}'"}
+  spans:
+    - {compiler: UD2025.44..OV2026.3, basis: recorded, source: *wheels}
+
+- name: product_quantised_by_row
+  kind: check
+  device: npu
+  summary: The result of a MatMul of rank 2 is quantised with a scale for each row.
+  remedy: Use one scale for the tensor, or one for each column.
+  failure: {outcome: rejected, pass: ConvertToMixedPrecision, message: 'Cannot broadcast to size {size}'}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: batched_deconvolution_3d
+  kind: check
+  device: npu
+  summary: A transposed convolution with three spatial axes has a batch above 1.
+  remedy: Use a batch of 1.
+  failure:
+    outcome: rejected
+    pass: StopLocationVerifierPass
+    message: Found {count} duplicated names after full verification
+  spans:
+    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
 
 - name: gather_from_few_byte_rows
   kind: check

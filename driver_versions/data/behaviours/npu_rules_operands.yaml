@@ -114,6 +114,20 @@
   spans:
     - {compiler: UD2025.32.., basis: recorded, source: *wheels}
 
+- name: pad_runtime_value_layout
+  kind: check
+  device: npu
+  summary: A Pad above rank 1, or in one release of any rank, has a value known only at run time.
+  remedy: Make the value constant when exporting.
+  params: {least_rank: 2}
+  failure:
+    outcome: rejected
+    pass: AdjustLayouts
+    message: "New order '{order}' doesn't match original rank '1'"
+  spans:
+    - {compiler: UD2026.08.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.32..OV2026.0, basis: recorded, params: {least_rank: 1}, source: *wheels}
+
 - name: topk_runtime_k_at_import
   kind: check
   device: npu

@@ -333,6 +333,7 @@
     message: Found {count} duplicated names after full verification
   spans:
     - {compiler: UD2026.44.., basis: recorded, source: *wheels}
+    - {compiler: UD2025.44..OV2026.4, architectures: '3720', basis: recorded, source: *wheels}
 
 - name: conversion_without_kernel
   kind: check

@@ -1,0 +1,80 @@
+"""Graphs that a real compiler failed on, beside near neighbours that it compiled."""
+
+import numpy as np
+import pytest
+
+from tests.graphs import random_floats, read
+from xpusim.compiler.checks.assess import Checker
+from xpusim.driver_versions.targets import resolve_target
+
+
+def rules_of(text, openvino="2026.5", **constants):
+    target = resolve_target("4000", openvino=openvino, compiler="bundled")
+    found = Checker(read(text, **constants)).assess(target)
+    return [diagnostic.rule for diagnostic in found.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("step", "fails"),
+    [("Relu(x)", True), ("Add(x, x2)", True), ("Sigmoid(x)", False), ("Mul(x, x2)", False)],
+)
+def test_scatter_elements_fails_after_work_on_the_dpu(step, fails):
+    text = f"""(float[1,8,6,12] x, float[1,8,6,12] x2, int32[1,8,6,1] at, float[1,8,6,1] new)
+        => (float[1,8,6,12] y) {{ a = {step} y = ScatterElements<axis=-1>(a, at, new) }}"""
+    assert rules_of(text) == ["scatter_into_reordered"] * fails
+
+
+@pytest.mark.parametrize(
+    ("step", "openvino", "fails"),
+    [("Transpose", "2026.3", True), ("Transpose", "2026.2", False), ("Relu", "2026.5", False)],
+)
+def test_top_k_with_two_outputs_fails_after_a_transpose(step, openvino, fails):
+    text = f"(float[6,8] x) => (float[?,2] y, int64[?,2] at) {{ a = {step}(x) y, at = TopK(a, k) }}"
+    assert rules_of(text, openvino, k=[2]) == ["top_k_of_reordered"] * fails
+
+
+@pytest.mark.parametrize(
+    ("shape", "pads", "fails"), [("4,5", [0, 0, 0, 1], True), ("4", [0, 1], False)]
+)
+def test_only_a_vector_is_padded_with_a_runtime_value(shape, pads, fails):
+    padded = shape[:-1] + "?"
+    text = f"(float[{shape}] x, float value) => (float[{padded}] y) {{ y = Pad(x, pads, value) }}"
+    assert rules_of(text, pads=pads) == ["pad_runtime_value_layout"] * fails
+
+
+@pytest.mark.parametrize(
+    ("indices", "openvino", "fails"),
+    [
+        ([[0, 0], [0, 7]], "2026.2", True),
+        ([[0, 0], [0, 7]], "2026.3", False),
+        ([[[0, 2], [0, 5]]], "2026.0", False),
+    ],
+)
+def test_scatter_nd_lists_its_indices_along_the_first_long_axis(indices, openvino, fails):
+    text = "(float[1,8,4] x) => (float[1,8,4] y) { y = ScatterND(x, at, new) }"
+    new = random_floats(*np.shape(indices)[:-1], 4)
+    found = rules_of(text, openvino, at=indices, new=new)
+    assert found == ["scatter_listed_along_other_axis"] * fails
+
+
+@pytest.mark.parametrize(("op", "fails"), [("GreaterOrEqual", True), ("LessOrEqual", False)])
+def test_one_comparison_cannot_be_joined_with_booleans(op, fails):
+    text = f"""(float[2,4] x, float[2,4] z, bool[2,4] b) => (bool[4,4] y)
+        {{ a = {op}(x, z) y = Concat<axis=0>(a, b) }}"""
+    assert rules_of(text, "2026.2") == ["comparison_joined_with_booleans"] * fails
+
+
+@pytest.mark.parametrize(
+    ("step", "result", "fails"), [("Sin(a)", "1,2,5,8", True), ("Reshape(a, to)", "4,20", False)]
+)
+def test_a_reshape_hides_the_wrong_shape_of_a_reversal(step, result, fails):
+    text = f"""(float[1,5,5,8] x) => (float[{result}] y)
+        {{ a = Slice(x, begin, end, axes, steps) y = {step} }}"""
+    bounds = {"begin": [2, -1], "end": [-1, -9999], "axes": [1, 3], "steps": [1, -1]}
+    assert rules_of(text, to=[4, 20], **bounds) == ["reversing_slice_that_cuts"] * fails
+
+
+@pytest.mark.parametrize(("batch", "fails"), [(2, True), (1, False)])
+def test_a_transposed_convolution_of_volumes_takes_no_batch(batch, fails):
+    text = f"(float[{batch},2,2,6,4] x) => (float[{batch},5,4,8,6] y) {{ y = ConvTranspose(x, w) }}"
+    assert rules_of(text, w=random_floats(2, 5, 3, 3, 3)) == ["batched_deconvolution_3d"] * fails
