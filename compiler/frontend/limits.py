@@ -5,7 +5,7 @@ OpenVINO's readers accept these, and its passes then crash or exhaust memory.
 
 from xpusim.compiler.graph import Graph
 
-MOST_NODES = 500_000
+MOST_NODES = 200_000
 MOST_DIMENSIONS = 32
 MOST_ELEMENTS = 2**40
 MOST_NESTED_BODIES = 16
