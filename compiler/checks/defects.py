@@ -1,5 +1,7 @@
 """Defects of single releases, each limited to the pattern in which it was seen."""
 
+import math
+
 import numpy as np
 
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
@@ -32,8 +34,9 @@ def batched_space_to_depth_alone(subject: Subject) -> Findings:
 def gather_from_few_byte_rows(subject: Subject, tiles: int) -> Findings:
     for node in subject.nodes("Gather"):
         table = node.inputs[0]
-        is_byte_table = table.is_constant and table.rank == 2 and table.dtype in ("i8", "u8")
-        picks_rows = is_byte_table and node.inputs[2].integers() == [0]
+        is_byte_table = table.is_static and table.dtype in ("i8", "u8")
+        is_looked_up = table.is_constant or not node.inputs[1].is_constant
+        picks_rows = is_byte_table and is_looked_up and node.inputs[2].integers() == [0]
         if picks_rows and table.shape[0] < tiles <= node.inputs[1].elements:
             rows = table.shape[0]
             yield Finding(node, f"its table is {table.shape_text}", rows=rows, tiles=tiles)
@@ -145,3 +148,14 @@ def product_quantised_by_row(subject: Subject) -> Findings:
             rows, columns = node.output.shape
             if node.inputs[2].shape == (rows, 1) and rows not in (1, columns):
                 yield Finding(node, f"it has a scale for each of {rows} rows", size=columns)
+
+
+def attention_to_own_queries(subject: Subject, least_heads: int) -> Findings:
+    """The keys are padded to a block of channels, and the queries, being the same, with them."""
+    for node in subject.nodes("ScaledDotProductAttention"):
+        queries, keys = node.inputs[:2]
+        scale = node.inputs[4].value if len(node.inputs) > 4 else None
+        if queries is keys and keys.is_static and scale is not None and (scale == 1).all():
+            *heads, rows, _ = keys.shape
+            if math.prod(heads) >= least_heads and rows % _CHANNEL_BLOCK:
+                yield Finding(node, f"its queries and keys are one tensor of {rows} rows")

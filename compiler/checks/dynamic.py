@@ -74,7 +74,7 @@ def dynamic_channels(subject: Subject, splits: bool) -> Findings:
         data, weights = node.inputs
         if data.shape[1:2] == (DYNAMIC,) and weights.is_static:
             detail = f"the channels of {data.shape_text} vary"
-            yield Finding(node, detail, channels=_DYNAMIC_AS_PRINTED, expected=weights.shape[1])
+            yield Finding(node, detail, expected=weights.shape[1])
 
 
 def _mismatches(subject: Subject, splits: bool) -> list[tuple[Node, Finding]]:

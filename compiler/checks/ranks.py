@@ -121,3 +121,14 @@ def negative_axis_at_rank4(subject: Subject) -> Findings:
         axis, shape = node.attrs["axis"], node.output.shape
         if len(shape) == NPU_RANK and axis < 0 and shape[axis] != 1:
             yield Finding(node, f"its axis is written as {axis}", axis=axis)
+
+
+def expand_beyond_rank5(subject: Subject) -> Findings:
+    """Both shapes lose their leading 1, and are then compared from the front, not from the end."""
+    for node in subject.nodes("Broadcast"):
+        shape, target = node.inputs[0].shape, node.output.shape
+        gains_axes = len(target) > len(shape) == NPU_RANK + 1 and node.output.is_static
+        if gains_axes and node.attrs.get("mode") == "bidirectional" and shape[0] == target[0] == 1:
+            clashes = [(a, b) for a, b in zip(shape, target, strict=False) if 1 != a != b != 1]
+            if clashes or node.output.elements != math.prod(map(max, shape, target)):
+                yield Finding(node, f"it expands {list(shape)} to {list(target)}")

@@ -7,7 +7,7 @@ from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import DYNAMIC, Node, Tensor
 from xpusim.compiler.operators import CONVOLUTIONS, ELEMENTWISE
 
-_HAND_ON_SHAPE = ELEMENTWISE | {"Softmax", "Transpose"}
+_HAND_ON_SHAPE = ELEMENTWISE | {"CumSum", "NormalizeL2", "Softmax", "Transpose"}
 _REVERSIBLE_TYPES = ("f16", "f32", "i8", "u8", "boolean")
 
 

@@ -1,5 +1,7 @@
 """Rules about convolutions and pools whose windows the compiler fails to rewrite."""
 
+from collections.abc import Collection
+
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node
 from xpusim.compiler.operators import CONVOLUTIONS, POOLS
@@ -135,3 +137,39 @@ def batched_volume_deconvolution(subject: Subject) -> Findings:
     for node in subject.nodes("ConvolutionBackpropData"):
         if node.output.rank == _VOLUME_RANK and node.output.shape[0] > 1:
             yield Finding(node, f"it works on {node.inputs[0].shape_text}")
+
+
+def _has_room_for(window: Node, pad: Node) -> bool:
+    """Whether the window's pads stay within half its kernel once this Pad is added to them."""
+    kernel = window.attrs.get("kernel") or window.inputs[1].shape[-2:]
+    dilations = window.attrs.get("dilations") or (1, 1)
+    halves = [((size - 1) * step + 1) // 2 for size, step in zip(kernel, dilations, strict=True)]
+    return all(
+        own + added <= half
+        for side, amounts in zip(("pads_begin", "pads_end"), pad.inputs[1:3], strict=True)
+        for own, added, half in zip(
+            window.attrs[side], (amounts.integers() or [])[2:], halves, strict=False
+        )
+    )
+
+
+def padded_off_plane(subject: Subject, ops: Collection[str], axis: int) -> Findings:
+    """A Pad with zeros is fused into the window's own pads, which have no batch or channels."""
+    for node in subject.nodes(ops):
+        pad = subject.producer(node.inputs[0])
+        if pad is None or pad.op != "Pad" or pad.attrs["pad_mode"] != "constant":
+            continue
+        is_zero = all(fill.value is not None and not fill.value.any() for fill in pad.inputs[3:])
+        is_image = pad.output.rank == _IMAGE_RANK and pad.output.is_static
+        if is_zero and is_image and not pad.is_constant:
+            before, after = pad.inputs[0].shape[axis], pad.output.shape[axis]
+            if before < after and _has_room_for(node, pad):
+                detail = f"a Pad before it grows axis {axis} from {before} to {after}"
+                yield Finding(node, detail, before=before, after=after)
+
+
+def window_padded_off_plane(
+    subject: Subject, channel_ops: Collection[str], batch_ops: Collection[str]
+) -> Findings:
+    yield from padded_off_plane(subject, channel_ops, 1)
+    yield from padded_off_plane(subject, batch_ops, 0)

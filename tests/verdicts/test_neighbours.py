@@ -78,3 +78,34 @@ def test_a_reshape_hides_the_wrong_shape_of_a_reversal(step, result, fails):
 def test_a_transposed_convolution_of_volumes_takes_no_batch(batch, fails):
     text = f"(float[{batch},2,2,6,4] x) => (float[{batch},5,4,8,6] y) {{ y = ConvTranspose(x, w) }}"
     assert rules_of(text, w=random_floats(2, 5, 3, 3, 3)) == ["batched_deconvolution_3d"] * fails
+
+
+@pytest.mark.parametrize(("to", "fails"), [([1, 3, 2, 3, 6, 6], True), ([3, 2, 3, 6, 6], False)])
+def test_an_expand_of_rank_5_cannot_gain_axes_behind_a_leading_one(to, fails):
+    text = "(float[1,2,3,6,6] x) => (float[648] y) { a = Expand(x, to) y = Reshape(a, flat) }"
+    assert rules_of(text, "2026.4", to=to, flat=[-1]) == ["expand_beyond_rank5"] * fails
+
+
+@pytest.mark.parametrize(
+    ("window", "fill", "rules"),
+    [
+        ("Conv(a, w)", 0, ["convolution_of_padded_channels"]),
+        ("Conv(a, w)", 1, []),
+        ("MaxPool<kernel_shape=[3,3]>(a)", 0, ["window_padded_off_plane"]),
+        ("AveragePool<kernel_shape=[3,3]>(a)", 0, []),
+    ],
+)
+def test_channels_of_zeros_are_lost_when_the_pad_is_fused(window, fill, rules):
+    text = f"(float[1,4,6,6] x) => (float[1,?,4,4] y) {{ a = Pad(x, pads, fill) y = {window} }}"
+    constants = {"pads": [0, 1, 0, 0] * 2, "fill": np.float32(fill), "w": random_floats(8, 6, 3, 3)}
+    assert rules_of(text, **constants) == rules
+
+
+@pytest.mark.parametrize(
+    ("heads", "rows", "fails"), [(4, 13, True), (3, 13, False), (4, 32, False)]
+)
+def test_attention_to_its_own_queries_needs_whole_blocks(heads, rows, fails):
+    text = f"""(float[1,{heads},{rows},8] x) => (float[1,{heads},{rows},8] y) {{
+        keys = Transpose<perm=[0,1,3,2]>(x) scores = MatMul(x, keys)
+        weights = Softmax(scores) y = MatMul(weights, x) }}"""
+    assert rules_of(text) == ["attention_to_own_queries"] * fails

@@ -112,7 +112,9 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "backward_slice_of_every_axis": [movements.slice_axis_by_axis],
     "integer_gather_reverses": [movements.reverse_in_parts],
     "cropping_pad": [movements.crop_then_pad, movements.pad_by_parts],
-    "pad_runtime_value cropping_pad_runtime_value": [movements.pad_by_parts],
+    "pad_runtime_value pad_runtime_value_layout cropping_pad_runtime_value": [
+        movements.pad_by_parts
+    ],
     # Operators and their versions
     "unsupported_op unsupported_op_as_custom operator_unknown_to_driver": _OTHER_OPERATORS,
     "ir_operator_too_new gpu_missing_operators": _OTHER_OPERATORS,
@@ -138,7 +140,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "single_plane_pool_on_shave volume_pool_large_stride": [windows.pool_axis_by_axis],
     "volume_average_then_scale": [windows.pool_axis_by_axis],
     "deconvolution_3d group_deconvolution_3d": [windows.convolution_as_product],
-    "volume_convolution_runtime_weights": [windows.convolution_as_product],
+    "volume_convolution_runtime_weights batched_deconvolution_3d": [windows.convolution_as_product],
     "batched_window_overshoots": [
         windows.drop_needless_strides,
         windows.pool_axis_by_axis,

@@ -40,7 +40,17 @@
     pass: StopLocationVerifierPass
     message: Found {count} duplicated names after full verification
   spans:
-    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
+    - {compiler: UD2026.28.., architectures: '4000', basis: recorded, source: *wheels}
+
+- name: attention_to_own_queries
+  kind: check
+  device: npu
+  summary: Unscaled attention over four or more heads has one tensor as queries and keys, of a length not divisible by 16.
+  remedy: Scale the scores, or pad the sequence to a multiple of 16.
+  params: {least_heads: 4}
+  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  spans:
+    - {compiler: UD2026.12.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
 
 - name: scatter_listed_along_other_axis
   kind: check
@@ -96,7 +106,7 @@
   kind: check
   device: npu
   summary: >-
-    A Gather picks from a constant 8-bit table with fewer rows than there are tiles, as quantised token-type
+    A Gather picks from an 8-bit table with fewer rows than there are tiles, as quantised token-type
     embeddings do.
   remedy: Leave that table in floats when quantising, or pad it to four rows.
   failure:

@@ -114,6 +114,15 @@
   spans:
     - {basis: source, source: *to_4d}
 
+- name: expand_beyond_rank5
+  kind: check
+  device: npu
+  summary: An Expand adds axes to a tensor of rank 5, and both shapes begin with 1.
+  remedy: Add the axes with an Unsqueeze before the Expand.
+  failure: {outcome: rejected, pass: ConvertShapeTo4D, message: Broadcast incorrect target shape.}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
 - name: select_rank6
   kind: check
   device: npu
@@ -303,6 +312,28 @@
   failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
   spans:
     - {compiler: UD2025.44..OV2026.0, basis: recorded, source: *wheels}
+
+- name: convolution_of_padded_channels
+  kind: check
+  device: npu
+  summary: A 2D convolution reads a Pad that adds channels of zeros.
+  remedy: Join the zeros with a Concat, or drop them and the weights that they meet.
+  params: {ops: [Convolution], axis: 1}
+  failure:
+    outcome: crashes
+    message: 'Channels count of input tensor shape and filter shape must be the same: {before} != {after}'
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: window_padded_off_plane
+  kind: check
+  device: npu
+  summary: A 2D convolution or MaxPool reads a Pad that adds samples or channels of zeros.
+  remedy: Join the zeros with a Concat.
+  params: {channel_ops: [GroupConvolution, MaxPool], batch_ops: [Convolution, GroupConvolution, MaxPool]}
+  failure: {outcome: rejected, message: a pass fails on the shape that the fused Pad leaves}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
 
 - name: backward_slice_of_every_axis
   kind: check

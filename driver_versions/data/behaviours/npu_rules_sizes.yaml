@@ -84,7 +84,7 @@
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   failure:
     outcome: crashes
-    message: 'Channels count of input tensor shape and filter shape must be the same: {channels} != {expected}'
+    message: 'Channels count of input tensor shape and filter shape must be the same: -9223372036854775808 != {expected}'
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: UD2024.44..UD2026.20, basis: source, source: &ops "openvinotoolkit/npu_compiler, the IE operators"}
