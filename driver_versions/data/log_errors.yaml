@@ -115,6 +115,7 @@
     log:
       - "pfnCreate2 result: ZE_RESULT_ERROR_UNKNOWN"
       - "result: 0x78000004"
+      - Compilation failed
       - Failed to create executable
       - "Failed to compile network. Error code"
       - Failed to compile. No more devices are left

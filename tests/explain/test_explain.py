@@ -184,3 +184,7 @@ def test_the_command_refuses_what_is_not_a_log(cli, tmp_path):
     ]:
         result = cli("explain", *words)
         assert (result.status, message in result.err) == (2, True)
+
+
+def test_the_text_of_every_rejection_names_no_rule():
+    assert explain("ZE_RESULT_ERROR_INVALID_ARGUMENT ... Compilation failed").causes == ()
