@@ -1,7 +1,7 @@
 # OpenVINO releases, oldest first. Patch releases count as their minor release.
 # `bundled_compiler` is in the Windows packages. `prefers_bundled` lists the NPU architectures for
 # which OpenVINO on Windows picks it over the driver's. The Linux wheels hold no usable compiler.
-- {version: "2023.1", basis: recorded, source: &pypi "https://pypi.org/project/openvino/"}
+- {version: "2023.1", basis: recorded, source: &pypi "OpenVINO's released wheels"}
 - {version: "2023.2", basis: recorded, source: *pypi}
 - {version: "2023.3", basis: recorded, source: *pypi}
 - {version: "2024.0", basis: recorded, source: *pypi}

@@ -276,6 +276,7 @@
     outcome: rejected
     pass: AdjustLayouts
     message: "New order '{order}' doesn't match original rank '{rank}'"
+    log: ["New order '{order}' doesn't match original rank '1'"]
   spans:
     - {basis: recorded, source: *wheels}
 

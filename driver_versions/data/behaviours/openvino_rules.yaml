@@ -24,7 +24,7 @@
     stage: read
     message: &unknown_layer "Cannot create {op} layer {node} id:{id} from unsupported opset: {opset}"
   spans:
-    - {openvino: ..2026.4, basis: recorded, source: &wheels "OpenVINO's wheels, https://pypi.org/project/openvino/"}
+    - {openvino: ..2026.4, basis: recorded, source: &wheels "OpenVINO's released wheels"}
 
 - name: operator_unknown_to_driver
   kind: check
