@@ -17,14 +17,13 @@ from xpusim.compiler.frontend.reading import (
 from xpusim.compiler.frontend.shapes import Shapes, check_shapes
 from xpusim.driver_versions.errors import InputError
 from xpusim.files import can_tell
-
-ZOO_PREFIX = "zoo:"
+from xpusim.zoo import PREFIX
 
 ModelSource = str | Path | Model
 
 
 def is_built_in(source: str | Path) -> bool:
-    return isinstance(source, str) and source.lower().startswith(ZOO_PREFIX)
+    return isinstance(source, str) and source.lower().startswith(PREFIX)
 
 
 def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:

@@ -1,6 +1,7 @@
-"""Plain text for a terminal: aligned tables and a progress line."""
+"""Plain text for a terminal: wrapped lines, aligned tables and a progress line."""
 
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -10,10 +11,23 @@ Item = TypeVar("Item")
 # Names come from users' files, and must not move the cursor or recolour the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 _QUIET_START_S = 1.0
+_WIDTH = 100
 
 
 def printable(text: str) -> str:
     return text.translate(_CONTROLS)
+
+
+def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
+    indent = " " * len(first) if rest is None else rest
+    return textwrap.fill(
+        printable(text),
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def figure(value: float | None) -> str:

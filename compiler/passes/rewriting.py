@@ -45,6 +45,10 @@ def integers(values: int | Sequence[int]) -> Tensor:
     return constant(np.array(values, dtype=np.int64), DType.I64)
 
 
+def aligned(shape: Shape, rank: int) -> Shape:
+    return (1,) * (rank - len(shape)) + shape
+
+
 def replace_nodes(graph: Graph, replace: Callable[[Node], Sequence[Node] | None]) -> Graph:
     """Swap each node for what `replace` gives; None keeps it. An unchanged graph is returned."""
     nodes: list[Node] = []

@@ -12,7 +12,13 @@ from typing import Any
 
 from xpusim.compiler.graph import Graph, Node, Shape, Tensor
 from xpusim.compiler.operators import BROADCASTING, REDUCTIONS, UNARY
-from xpusim.compiler.passes.rewriting import Replacement, integers, join_reshapes, replace_nodes
+from xpusim.compiler.passes.rewriting import (
+    Replacement,
+    aligned,
+    integers,
+    join_reshapes,
+    replace_nodes,
+)
 
 RANK = 4
 
@@ -49,10 +55,6 @@ def _merged(shape: Shape, runs: Runs, rank: int = RANK) -> Shape:
     return (1,) * (rank - len(runs)) + tuple(math.prod(shape[axis] for axis in run) for run in runs)
 
 
-def _aligned(shape: Shape, rank: int) -> Shape:
-    return (1,) * (rank - len(shape)) + shape
-
-
 def _broadcast_runs(shapes: Sequence[Shape], result: Shape) -> Runs:
     return _runs(
         {
@@ -85,7 +87,7 @@ def _unary(node: Node, new: Replacement) -> bool:
 
 def _broadcasting(node: Node, new: Replacement) -> bool:
     result = node.output.shape
-    shapes = [_aligned(tensor.shape, len(result)) for tensor in node.inputs]
+    shapes = [aligned(tensor.shape, len(result)) for tensor in node.inputs]
     runs = _broadcast_runs(shapes, result)
     if len(runs) > RANK or node.attrs.get("auto_broadcast") == "pdpd":
         return False
@@ -110,7 +112,7 @@ def _matmul(node: Node, new: Replacement) -> bool:
     if min(tensor.rank for tensor in node.inputs) < 2:
         return False
     result = node.output.shape
-    shapes = [_aligned(tensor.shape, len(result)) for tensor in node.inputs]
+    shapes = [aligned(tensor.shape, len(result)) for tensor in node.inputs]
     runs = [*_broadcast_runs(shapes, result[:-2]), [len(result) - 2], [len(result) - 1]]
     if len(runs) > RANK:
         return False
@@ -126,7 +128,7 @@ def _tile(node: Node, new: Replacement) -> bool:
     if node.op == "Broadcast" and len(node.inputs) > 2 and node.attrs["mode"] == "explicit":
         return False
     data, result = node.inputs[0], node.output
-    sizes = _aligned(data.shape, result.rank)
+    sizes = aligned(data.shape, result.rank)
     axes = [(size, out // size) for size, out in zip(sizes, result.shape, strict=True) if out != 1]
     # Merging a repeated axis loses its place in the layout, so that comes last.
     for merge_repeated in (False, True):

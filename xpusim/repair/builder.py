@@ -14,6 +14,7 @@ from xpusim.compiler.frontend.extraction import tensor_of
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, error_text
 from xpusim.compiler.graph import Graph, Node, Shape, Tensor, constant
 from xpusim.compiler.operators import BROADCASTING, VIEWS
+from xpusim.compiler.passes.rewriting import aligned
 from xpusim.repair.natives import make_operation, stand_in
 
 # The version that the oldest compilers import, where it is not the first.
@@ -313,10 +314,6 @@ class Builder:
 
 def resized(shape: Shape, axis: int, size: int) -> Shape:
     return (*shape[:axis], size, *shape[axis:][1:])
-
-
-def aligned(shape: Shape, rank: int) -> Shape:
-    return (1,) * (rank - len(shape)) + shape
 
 
 def _is_static_view(node: Node) -> bool:

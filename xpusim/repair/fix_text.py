@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from xpusim.repair.results import Alternative, Change, Difference, Fix
 from xpusim.reports.folding import grouped
-from xpusim.reports.matrix_text import wrapped
+from xpusim.reports.matrix_text import paragraph
 from xpusim.results import Finding, Matrix
 from xpusim.terminal import printable
 
@@ -18,11 +18,11 @@ def fix_text(fix: Fix) -> str:
     if fix.changes:
         blocks.append("\n".join(["Changes", *_change_lines(fix.changes)]))
         if fix.difference:
-            blocks.append(wrapped(_difference_text(fix.difference)))
+            blocks.append(paragraph(_difference_text(fix.difference)))
         blocks.append(f"After\n{verdict_table(fix.after)}")
     if fix.remaining:
         blocks.append("\n".join(["What remains", *_remaining_lines(fix.remaining)]))
-    if lines := [*map(wrapped, fix.advice), *map(_alternative_text, fix.alternatives)]:
+    if lines := [*map(paragraph, fix.advice), *map(_alternative_text, fix.alternatives)]:
         blocks.append("\n".join(lines))
     return "\n\n".join([*blocks, printable(_conclusion(fix))])
 
@@ -45,7 +45,7 @@ def _change_lines(changes: Sequence[Change]) -> Iterator[str]:
         notes = [f"cures {first.rule}"] if first.rule else []
         notes += [f"alters the {' and the '.join(first.alters)}"] if first.alters else []
         op = f" ({first.op})" if first.op else ""
-        yield wrapped(f"{place}{op}: {first.summary} [{'; '.join(notes)}]", "  - ")
+        yield paragraph(f"{place}{op}: {first.summary} [{'; '.join(notes)}]", "  - ")
 
 
 def _difference_text(difference: Difference) -> str:
@@ -64,15 +64,15 @@ def _remaining_lines(findings: Sequence[Finding]) -> Iterator[str]:
         first = alike[0]
         nodes = list(dict.fromkeys(finding.node for finding in alike if finding.node))
         place = f" at {_listed(nodes)}" if nodes else ""
-        yield wrapped(f"{rule}{place}: {first.detail or first.message}", "  - ")
+        yield paragraph(f"{rule}{place}: {first.detail or first.message}", "  - ")
         if first.remedy:
-            yield wrapped(f"Remedy: {first.remedy}", "    ")
+            yield paragraph(f"Remedy: {first.remedy}", "    ")
 
 
 def _alternative_text(alternative: Alternative) -> str:
     first, *others = alternative.failing
     failing = first + (f" (and {len(others)} more)" if others else "")
-    return wrapped(f"In place of {failing}, it works on {alternative.works_on}.")
+    return paragraph(f"In place of {failing}, it works on {alternative.works_on}.")
 
 
 def _conclusion(fix: Fix) -> str:

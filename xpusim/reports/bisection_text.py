@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from xpusim.bisection import Bisection, History, Stretch
 from xpusim.compiler.checks.diagnostics import Verdict
-from xpusim.reports.release_text import span_text, wrapped
+from xpusim.reports.release_text import span_text
 from xpusim.results import Finding
-from xpusim.terminal import printable, table
+from xpusim.terminal import printable, table, wrapped
 
 
 def bisection_text(bisection: Bisection) -> str:

@@ -4,7 +4,8 @@ from itertools import groupby
 
 from xpusim.driver_versions.extents import Extent
 from xpusim.explanation import Cause, Explanation
-from xpusim.reports.release_text import span_text, wrapped
+from xpusim.reports.release_text import span_text
+from xpusim.terminal import wrapped
 
 _LABEL_WIDTH = 12
 _VARIES = "Its limits differ between these releases; --model finds those that stop your model."

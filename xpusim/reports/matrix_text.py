@@ -1,7 +1,6 @@
 """A matrix for the terminal: a few lines for each platform, and each diagnostic once."""
 
 import itertools
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
@@ -9,9 +8,8 @@ from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.driver_versions.basis import weakest
 from xpusim.reports.folding import Run, fold, grouped, outcome
 from xpusim.results import Cell, Finding, Matrix
-from xpusim.terminal import figure, printable, table
+from xpusim.terminal import figure, printable, table, wrapped
 
-_WIDTH = 100
 _MOST_OTHER_RULES = 3
 
 _FIGURES: Mapping[str, Callable[[Cell], float | None]] = {
@@ -30,7 +28,7 @@ def matrix_text(matrix: Matrix) -> str:
 
 def _model_text(model: str, cells: Sequence[Cell]) -> str:
     if (first := cells[0].diagnostic) and first.rule is None:  # It never reached the checks.
-        return f"{printable(model)}: {cells[0].verdict}\n{wrapped(first.message, '    ')}"
+        return f"{printable(model)}: {cells[0].verdict}\n{paragraph(first.message, '    ')}"
     served = [cell for cell in cells if cell.verdict is not Verdict.UNSUPPORTED]
     explained = grouped((cell for cell in served or cells if cell.diagnostic), outcome)
     numbers = {key: number for number, key in enumerate(explained, 1)}
@@ -58,7 +56,7 @@ def _model_text(model: str, cells: Sequence[Cell]) -> str:
             )
     for note, count in Counter(cell.note for cell in cells if cell.note).items():
         where = "" if count == len(cells) else f" on {count} of the targets"
-        lines.append(wrapped(note, f"Note{where}: "))
+        lines.append(paragraph(note, f"Note{where}: "))
     return "\n".join(lines)
 
 
@@ -104,18 +102,18 @@ def findings_text(findings: Sequence[Finding], label: str = "") -> str:
     first, *others = findings
     indent = " " * len(label)
     where = f"{first.node}{f' ({first.op})' if first.op else ''}: " if first.node else ""
-    lines = [wrapped(where + (first.detail or first.message), label)]
+    lines = [paragraph(where + (first.detail or first.message), label)]
     if first.detail:
         failed_pass = first.pass_name and first.pass_name not in first.message
         prefix = f"{first.pass_name}: " if failed_pass else ""
-        lines.append(wrapped(prefix + first.message, indent))
+        lines.append(paragraph(prefix + first.message, indent))
     if first.remedy:
-        lines.append(wrapped(f"Remedy: {first.remedy}", indent))
+        lines.append(paragraph(f"Remedy: {first.remedy}", indent))
     if others:
         rules = [_in_brief(alike) for alike in grouped(others, lambda other: other.rule).values()]
         more = len(rules) - _MOST_OTHER_RULES
         listed = [*rules[:_MOST_OTHER_RULES], *([f"{more} more rules"] if more > 0 else [])]
-        lines.append(wrapped(f"Also: {'; '.join(listed)}", indent))
+        lines.append(paragraph(f"Also: {'; '.join(listed)}", indent))
     return "\n".join(lines)
 
 
@@ -125,12 +123,6 @@ def _in_brief(alike: Sequence[Finding]) -> str:
     return f"{first.rule} at {first.node}{more}" if first.node else str(first.rule)
 
 
-def wrapped(text: str, label: str = "") -> str:
-    return textwrap.fill(
-        printable(" ".join(text.split())),
-        _WIDTH,
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def paragraph(text: str, label: str = "") -> str:
+    """A compiler's message may have line breaks of its own."""
+    return wrapped(" ".join(text.split()), label)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from xpusim.reports.matrix_text import findings_text, wrapped
+from xpusim.reports.matrix_text import findings_text, paragraph
 from xpusim.results import Advice, Cell, Comparison, LayerProfile, Profile
 from xpusim.terminal import figure, printable, table
 
@@ -34,14 +34,14 @@ def profile_text(profile: Profile, top: int = TOP_LAYERS) -> str:
 
 def _advice_line(advice: Advice) -> str:
     bound = "" if advice.basis == "simulated" else "up to"
-    return wrapped(advice.change, f"{bound:>7} {figure(advice.saves_ms):>6} ms  ")
+    return paragraph(advice.change, f"{bound:>7} {figure(advice.saves_ms):>6} ms  ")
 
 
 def _summary(profile: Profile) -> Iterator[str]:
     yield printable(f"{profile.model} on {profile.target_text}")
     yield f"verdict  {profile.verdict} (basis: {profile.basis})"
     if profile.note:
-        yield wrapped(profile.note, "note     ")
+        yield paragraph(profile.note, "note     ")
     if profile.latency_ms is None or profile.device_ms is None:
         return
     device, host = figure(profile.device_ms), figure(profile.latency_ms - profile.device_ms)
@@ -59,7 +59,7 @@ def _summary(profile: Profile) -> Iterator[str]:
     yield f"compile  {figure(profile.compile_s)} s; blob {blob} MB; device memory {memory} MB"
     if uses := _overall_details(profile.details):
         yield f"uses     {uses}"
-    yield wrapped(profile.timing_basis or "", "basis    ")
+    yield paragraph(profile.timing_basis or "", "basis    ")
 
 
 def _overall_details(details: Mapping[str, Any]) -> str:

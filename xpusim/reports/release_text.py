@@ -1,7 +1,6 @@
 """Lists of drivers and behaviours, and differences between releases, as text and as JSON."""
 
 import json
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,24 +8,10 @@ from typing import Any
 from xpusim.driver_versions.differences import BehaviourChange, Difference, NameChanges
 from xpusim.driver_versions.releases import CompilerRelease, Driver, all_compilers
 from xpusim.driver_versions.spans import Definition
-from xpusim.terminal import printable, table
-
-WIDTH = 100
+from xpusim.terminal import table, wrapped
 
 _DRIVER_FACTS = ("date", "compiler", "openvino", "graph_extension", "platforms")
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
-
-
-def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
-    indent = " " * len(first) if rest is None else rest
-    return textwrap.fill(
-        printable(text),
-        WIDTH,
-        initial_indent=first,
-        subsequent_indent=indent,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
 
 
 def span_text(versions: Sequence[str]) -> str:

@@ -1,1 +1,3 @@
 """Built-in models: well-known architectures with seeded weights that are made on demand."""
+
+PREFIX = "zoo:"

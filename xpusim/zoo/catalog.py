@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from xpusim.driver_versions.errors import InputError, unknown_name
+from xpusim.zoo import PREFIX
 from xpusim.zoo.bert import bert_base
 from xpusim.zoo.builder import BuiltIn
 from xpusim.zoo.llama import llama
 from xpusim.zoo.vision import mobilenet_v2, resnet50, squeezenet, yolov4_tiny
 
-__all__ = ["MODELS", "PREFIX", "BuiltIn", "build", "is_built_in"]
+__all__ = ["MODELS", "BuiltIn", "build"]
 
-PREFIX = "zoo:"
 
 # A model's parameters, their ranges and their defaults are its function's signature.
 MODELS: dict[str, Callable[..., BuiltIn]] = {
@@ -25,10 +25,6 @@ MODELS: dict[str, Callable[..., BuiltIn]] = {
 }
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def is_built_in(spec: str) -> bool:
-    return spec.lower().startswith(PREFIX)
 
 
 def build(spec: str) -> BuiltIn:

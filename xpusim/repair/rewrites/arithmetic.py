@@ -8,12 +8,12 @@ import numpy as np
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.graph import Node, Tensor
 from xpusim.compiler.operators import REDUCTIONS
+from xpusim.compiler.passes.rewriting import aligned
 from xpusim.repair.builder import (
     MOST_ELEMENTS,
     Builder,
     Results,
     UnfitError,
-    aligned,
     known,
     require,
     require_static,

@@ -6,12 +6,12 @@ import math
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.graph import Graph, Node, Port, Shape, Tensor
 from xpusim.compiler.operators import BROADCASTING, REDUCTIONS
+from xpusim.compiler.passes.rewriting import aligned
 from xpusim.compiler.passes.shape_to_4d import convert_shape_to_4d
 from xpusim.repair.builder import (
     NPU_RANK,
     Builder,
     Results,
-    aligned,
     known,
     require,
     require_static,
