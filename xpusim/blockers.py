@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Diagnostic
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
 from xpusim.driver_versions.extents import (
     BUNDLED_LINE,
@@ -37,14 +38,17 @@ class Blockers:
         targets: Iterable[Target],
         releases: ReleaseFiles,
     ) -> None:
-        self._checker = Checker(load_model(model, shape))
+        self._deployment = Deployment(load_model(model, shape))
         self._releases = releases
         self.by_rule: dict[str, Blocker] = {}
         for target in dict.fromkeys(targets):
-            for diagnostic in self._checker.assess(target).diagnostics:
+            for diagnostic in self._diagnostics(target):
                 if diagnostic.rule in behaviour_table().definitions:
                     blocker = self.by_rule.setdefault(diagnostic.rule, Blocker(diagnostic, []))
                     blocker.targets.append(target)
+
+    def _diagnostics(self, target: Target) -> Sequence[Diagnostic]:
+        return self._deployment.assess(target, CompileOptions()).diagnostics
 
     def extents(self, rule: str) -> tuple[Extent, ...]:
         """Where that rule, or another at the same node and stage, stops the model.
@@ -59,7 +63,7 @@ class Blockers:
             return any(
                 one.rule == rule
                 or (one.node and (one.node, one.stage) == (first.node, first.stage))
-                for one in self._checker.assess(target).diagnostics
+                for one in self._diagnostics(target)
             )
 
         def expand(drivers: Sequence[str], openvinos: Sequence[str], compiler: str) -> list[Target]:
