@@ -4,10 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xpusim.compiler.frontend.opened import Format, OpenedModel
 from xpusim.compiler.graph import Graph
 from xpusim.driver_versions.errors import InputError
+
+if TYPE_CHECKING:
+    from xpusim.compiler.frontend.onnx_file import OnnxFile
 
 
 class UnreadableModelError(InputError):
@@ -26,7 +30,7 @@ class Model:
     reopen: Callable[[], OpenedModel]  # A fresh OpenVINO model of `source`, to change or to write.
     files: tuple[Path, ...] = ()
     user_ops: Mapping[str, str] = field(default_factory=dict)  # By node name: the file's own type.
-    onnx_opset: int | None = None
+    onnx_file: "OnnxFile | None" = None
     is_stripped: bool = False
     simplify_error: str | None = None  # If set, `graph` is simplified only up to that failure.
 

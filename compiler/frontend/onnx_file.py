@@ -38,6 +38,8 @@ DTYPES: dict[int, DType] = {
     TensorProto.BOOL: DType.BOOLEAN,
 }
 
+DEFAULT_DOMAINS = ("", "ai.onnx")
+
 _NOT_ONNX = "it is truncated, damaged, or not an ONNX model"
 _LENGTH_DELIMITED = 2
 _FIXED_WIDTH_BYTES = {1: 8, 5: 4}
@@ -52,6 +54,10 @@ class OnnxFile:
     proto: onnx.ModelProto
     weight_of: Callable[[TensorProto], Weight]
     files: tuple[Path, ...] = ()
+
+
+def opset_of(proto: onnx.ModelProto) -> int:
+    return max((s.version for s in proto.opset_import if s.domain in DEFAULT_DOMAINS), default=1)
 
 
 def is_external(tensor: TensorProto) -> bool:

@@ -19,7 +19,6 @@ from xpusim.compiler.frontend.packed_products import expand_packed_products
 from xpusim.compiler.frontend.toolkit import core
 from xpusim.compiler.graph import Weight
 
-_DEFAULT_DOMAINS = ("", "ai.onnx")
 # OpenVINO's importers for these insist on constant operands.
 _NEED_CONSTANTS = frozenset({"GatherBlockQuantized", "MatMulNBits", "QMoE"})
 _POSITIVE_ATTRIBUTES = frozenset({"blocksize", "dilations", "group", "kernel_shape", "strides"})
@@ -42,9 +41,7 @@ def open_proto(file: OnnxFile) -> OpenedModel:
         native,
         "onnx",
         file.files,
-        onnx_opset=next(
-            (s.version for s in proto.opset_import if s.domain in _DEFAULT_DOMAINS), None
-        ),
+        onnx_file=file,
         is_stripped=check_strip_version(stripped) or not all_inlined,
     )
     for parameter in native.get_parameters():

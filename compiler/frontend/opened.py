@@ -6,13 +6,16 @@ input is opaque to them.
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.frontend.limits import MalformedModelError
 from xpusim.compiler.frontend.toolkit import ov
 from xpusim.compiler.frontend.weights import is_large, weight_of_constant
 from xpusim.compiler.graph import Weight
+
+if TYPE_CHECKING:
+    from xpusim.compiler.frontend.onnx_file import OnnxFile
 
 Format = Literal["onnx", "ir", "tflite"]
 
@@ -28,7 +31,7 @@ class OpenedModel:
     weights: dict[int, Weight] = field(default_factory=dict)  # By the instance id of an input.
     user_node_of_tensor: dict[str, str] = field(default_factory=dict)
     user_ops: dict[str, str] = field(default_factory=dict)
-    onnx_opset: int | None = None
+    onnx_file: "OnnxFile | None" = None
     is_stripped: bool = False
 
     def user_parameters(self) -> list[Any]:

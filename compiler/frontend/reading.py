@@ -172,7 +172,7 @@ def read_opened(
         reopen,
         opened.files,
         opened.user_ops,
-        opened.onnx_opset,
+        opened.onnx_file,
         opened.is_stripped,
         simplify_error,
     )

@@ -8,6 +8,7 @@ from typing import Any, Self
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.frontend.extraction import native_bodies, tensor_of
 from xpusim.compiler.frontend.ir_writer import save_ir, with_weights, without_weights
+from xpusim.compiler.frontend.names import Names
 from xpusim.compiler.frontend.opened import OpenedModel
 from xpusim.compiler.frontend.reading import naming_failures, open_model
 from xpusim.compiler.frontend.shapes import Shapes, apply_shapes
@@ -18,7 +19,6 @@ from xpusim.compiler.passes.rewriting import integers
 from xpusim.repair.builder import Edit, require
 from xpusim.repair.draft import Draft, seeded_weight
 from xpusim.repair.excerpts import cut
-from xpusim.repair.names import Names
 from xpusim.repair.natives import make_operation, parameter
 
 

@@ -10,34 +10,28 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.names import Names
+from xpusim.compiler.frontend.onnx_editing import add_initializers, names_in, rename, set_nodes
 from xpusim.compiler.frontend.onnx_file import (
     DTYPES,
     OnnxFile,
     graphs_in,
     is_external,
     open_onnx,
+    opset_of,
     size_bytes,
     tensors_in,
 )
 from xpusim.compiler.frontend.onnx_reader import open_proto
+from xpusim.compiler.frontend.onnx_writer import NodeWriter, onnx_type, tensor_proto
 from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel
 from xpusim.compiler.frontend.reading import reshaped
 from xpusim.compiler.frontend.shapes import Shapes
 from xpusim.compiler.graph import DYNAMIC, Graph, Port, Shape, Weight
 from xpusim.repair.builder import Edit, require
 from xpusim.repair.draft import Draft, seeded_weight
-from xpusim.repair.names import Names
 from xpusim.repair.onnx_excerpt import onnx_excerpt
-from xpusim.repair.onnx_nodes import NodeWriter, onnx_type, tensor_proto
-from xpusim.repair.onnx_splicing import (
-    Splicer,
-    add_initializers,
-    apply_patches,
-    names_in,
-    opset_of,
-    rename,
-    set_nodes,
-)
+from xpusim.repair.onnx_splicing import Splicer, apply_patches
 from xpusim.zoo.catalog import build
 
 _MOST_EMBEDDED_BYTES = 2**31 - 2**26  # A protobuf message must be below 2 GiB.

@@ -5,12 +5,13 @@ from collections.abc import Collection
 import onnx
 from onnx import helper
 
+from xpusim.compiler.frontend.onnx_editing import names_in, rename
 from xpusim.compiler.frontend.onnx_file import DTYPES, graphs_in
 from xpusim.compiler.frontend.onnx_reader import user_node_names
+from xpusim.compiler.frontend.onnx_writer import onnx_type, tensor_proto
 from xpusim.compiler.graph import DYNAMIC, Graph, Tensor
 from xpusim.repair.builder import require
-from xpusim.repair.onnx_nodes import onnx_type, tensor_proto
-from xpusim.repair.onnx_splicing import names_in, reads, rename, without_data
+from xpusim.repair.onnx_splicing import reads, without_data
 
 
 def port_of(name: str, tensor: Tensor) -> onnx.ValueInfoProto:

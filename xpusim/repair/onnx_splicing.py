@@ -10,15 +10,13 @@ from dataclasses import dataclass
 import onnx
 from onnx import TensorProto
 
-from xpusim.compiler.frontend.onnx_file import graphs_in
+from xpusim.compiler.frontend.names import Names
+from xpusim.compiler.frontend.onnx_editing import add_initializers, names_in, rename, set_nodes
+from xpusim.compiler.frontend.onnx_file import opset_of
+from xpusim.compiler.frontend.onnx_writer import NodeWriter, onnx_type
 from xpusim.compiler.graph import Graph, Tensor, Weight
 from xpusim.repair.builder import Edit, require
-from xpusim.repair.names import Names
-from xpusim.repair.onnx_nodes import NodeWriter, onnx_type
 from xpusim.repair.onnx_operators import write_node
-
-_DEFAULT_DOMAINS = ("", "ai.onnx")
-_FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
 
 
 @dataclass(frozen=True)
@@ -29,16 +27,6 @@ class Patch:
     nodes: list[onnx.NodeProto]
     initializers: list[TensorProto]
     weights: Mapping[str, Weight]  # The data of those that are too large to hold.
-
-
-def opset_of(proto: onnx.ModelProto) -> int:
-    return max((s.version for s in proto.opset_import if s.domain in _DEFAULT_DOMAINS), default=1)
-
-
-def names_in(main_graph: onnx.GraphProto) -> Iterator[str]:
-    for graph in graphs_in(main_graph):
-        yield from (item.name for item in (*graph.input, *graph.initializer, *graph.node))
-        yield from (name for node in graph.node for name in node.output)
 
 
 def reads(node: onnx.NodeProto) -> Iterator[str]:
@@ -146,30 +134,6 @@ def without_data(name: str, tensor: Tensor) -> TensorProto:
         data_type=onnx_type(tensor.dtype),
         data_location=TensorProto.EXTERNAL,
     )
-
-
-def rename(node: onnx.NodeProto, new_names: Mapping[str, str]) -> None:
-    """Rename the tensors that a node and its bodies read and make."""
-    for names in (node.input, node.output):
-        names[:] = [new_names.get(name, name) for name in names]
-    for attribute in node.attribute:
-        if attribute.type == onnx.AttributeProto.GRAPH:
-            body = attribute.g
-            for item in (*body.input, *body.output, *body.initializer, *body.value_info):
-                item.name = new_names.get(item.name, item.name)
-            for inner in body.node:
-                rename(inner, new_names)
-
-
-def add_initializers(proto: onnx.ModelProto, tensors: Iterable[TensorProto]) -> None:
-    proto.graph.initializer.extend(tensors)
-    proto.ir_version = max(proto.ir_version, _FIRST_IR_WITH_PLAIN_INITIALIZERS)
-
-
-def set_nodes(graph: onnx.GraphProto, nodes: Sequence[onnx.NodeProto]) -> None:
-    copies = onnx.GraphProto(node=nodes)
-    del graph.node[:]
-    graph.node.extend(copies.node)
 
 
 def apply_patches(proto: onnx.ModelProto, patches: Sequence[Patch]) -> None:

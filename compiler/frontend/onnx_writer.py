@@ -8,9 +8,9 @@ import onnx
 from onnx import TensorProto, defs, helper, numpy_helper
 
 from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.names import Names
 from xpusim.compiler.frontend.onnx_file import DTYPES
-from xpusim.repair.builder import UnfitError, require
-from xpusim.repair.names import Names
+from xpusim.compiler.frontend.unfit import UnfitError, require
 
 ONNX_TYPES = {dtype: number for number, dtype in DTYPES.items()}
 

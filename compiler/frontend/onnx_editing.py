@@ -1,0 +1,40 @@
+"""Small changes to an ONNX graph."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import onnx
+from onnx import TensorProto
+
+from xpusim.compiler.frontend.onnx_file import graphs_in
+
+_FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
+
+
+def names_in(main_graph: onnx.GraphProto) -> Iterator[str]:
+    for graph in graphs_in(main_graph):
+        yield from (item.name for item in (*graph.input, *graph.initializer, *graph.node))
+        yield from (name for node in graph.node for name in node.output)
+
+
+def rename(node: onnx.NodeProto, new_names: Mapping[str, str]) -> None:
+    """Rename the tensors that a node and its bodies read and make."""
+    for names in (node.input, node.output):
+        names[:] = [new_names.get(name, name) for name in names]
+    for attribute in node.attribute:
+        if attribute.type == onnx.AttributeProto.GRAPH:
+            body = attribute.g
+            for item in (*body.input, *body.output, *body.initializer, *body.value_info):
+                item.name = new_names.get(item.name, item.name)
+            for inner in body.node:
+                rename(inner, new_names)
+
+
+def add_initializers(proto: onnx.ModelProto, tensors: Iterable[TensorProto]) -> None:
+    proto.graph.initializer.extend(tensors)
+    proto.ir_version = max(proto.ir_version, _FIRST_IR_WITH_PLAIN_INITIALIZERS)
+
+
+def set_nodes(graph: onnx.GraphProto, nodes: Sequence[onnx.NodeProto]) -> None:
+    copies = onnx.GraphProto(node=nodes)
+    del graph.node[:]
+    graph.node.extend(copies.node)
