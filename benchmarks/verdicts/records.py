@@ -16,6 +16,7 @@ from benchmarks.verdicts.generate import FAMILIES, Case, generate
 from benchmarks.verdicts.node_tests import node_test
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.driver_versions.targets import Target, resolve_target
 
@@ -65,6 +66,15 @@ def predictions(records: Iterable[Record]) -> Iterator[tuple[Record, Assessment]
         yield record, checker.assess(bundled(record.openvino, record.architecture))
 
 
+def _is_readable(graph: str, case: Case) -> bool:
+    """If so, an older release that cannot read the graph must be predicted to reject it."""
+    try:
+        read_onnx(case.model, graph, case.shapes)
+    except UnreadableModelError:
+        return False
+    return True
+
+
 def _record(graphs: Iterable[str], openvino: str, architecture: str) -> Iterator[Record]:
     from xpusim.recording.real_compiler import RealCompiler
 
@@ -72,7 +82,9 @@ def _record(graphs: Iterable[str], openvino: str, architecture: str) -> Iterator
         for graph in graphs:
             case = case_named(graph)
             answer = compiler.compile(case.model, architecture, shape=case.shapes, estimate=False)
-            if answer.verdict in (Verdict.COMPILES, Verdict.REJECTED, Verdict.CRASHES):
+            if answer.verdict is Verdict.UNREADABLE and _is_readable(graph, case):
+                yield Record(graph, openvino, architecture, Verdict.REJECTED.value)
+            elif answer.verdict in (Verdict.COMPILES, Verdict.REJECTED, Verdict.CRASHES):
                 yield Record(graph, openvino, architecture, answer.verdict.value)
 
 

@@ -83,6 +83,23 @@ def _refused_operand(node: Node, operand: int) -> Finding:
     return Finding(node, detail, name=name, operand=operand, tensor=_tensor_type(tensor))
 
 
+def _is_attention(subject: Subject, softmax: Node) -> bool:
+    """OpenVINO leaves some of these unfused that the compiler fuses."""
+    is_scored = subject.producer_op(softmax.inputs[0], through=("Add", "Multiply")) == "MatMul"
+    reader = subject.graph.sole_consumer(softmax.output)
+    is_last = softmax.output.rank > 2 and softmax.attrs["axis"] in (-1, softmax.output.rank - 1)
+    return is_scored and is_last and reader is not None and reader.op == "MatMul"
+
+
+def attention_in_f64(subject: Subject) -> Findings:
+    for node in subject.nodes(("ScaledDotProductAttention", "Softmax")):
+        if node.output.dtype is DType.F64:
+            if node.op != "Softmax":
+                yield _refused_operand(node, 0)
+            elif _is_attention(subject, node):
+                yield Finding(node, "it is part of an attention on f64")
+
+
 def _lowered(dtype: DType) -> DType:
     return _LOWERED.get(dtype, dtype)
 

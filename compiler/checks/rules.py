@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from xpusim.compiler.checks import (
+    branches,
     defects,
     dynamic,
     element_types,
     interface,
     layouts,
+    onnx_forms,
     operands,
     operator_support,
     ranks,
@@ -22,6 +24,7 @@ from xpusim.compiler.checks import (
     slices,
     windows,
 )
+from xpusim.compiler.checks.misreadings import misreading_rules
 from xpusim.compiler.checks.operator_support import Receiver
 from xpusim.compiler.checks.subject import Finding, Rule, Voice
 from xpusim.compiler.options import CompileOptions
@@ -51,6 +54,11 @@ _OPENVINO = _in_turn(
     Rule("onnx_type_too_new", reading.onnx_type_too_new, EXCEPTION, _openvino),
     Rule("onnx_operator_too_new", reading.onnx_operator_too_new, EXCEPTION, _openvino),
     Rule("onnx_scatter_reduction", reading.onnx_scatter_reduction, EXCEPTION),
+    Rule("onnx_loss_ignore_index", onnx_forms.attribute_given, EXCEPTION),
+    Rule("onnx_grid_sample_mode", onnx_forms.attribute_given, EXCEPTION),
+    Rule("onnx_batch_norm_training", onnx_forms.attribute_given, EXCEPTION),
+    Rule("onnx_layer_norm_statistics", onnx_forms.several_outputs, EXCEPTION),
+    Rule("onnx_group_norm_by_channel", onnx_forms.group_norm_scaled_by_channel, EXCEPTION),
     Rule("convert_runtime_pads", reading.pad_of_unknown_size, EXCEPTION),
     Rule("convert_col2im", reading.any_of, EXCEPTION),
 )
@@ -66,6 +74,7 @@ _NPU_PLUGIN_AND_DRIVER = _in_turn(
     Rule("precision_hint_value", interface.hint_value, EXCEPTION, interface.precision_hint),
     Rule("dynamic_rank_port", interface.port_without_rank, EXCEPTION),
     Rule("string_port", interface.port_type, EXCEPTION),
+    Rule("untyped_port", interface.port_type),
     Rule("io_rank6", interface.port_rank),
     Rule(
         "operator_unknown_to_driver",
@@ -122,6 +131,8 @@ _VERIFICATION: Step = (
     Rule("product_operand_type", element_types.operand_type, VERIFIER),
     Rule("image_operand_type", element_types.operand_type, VERIFIER),
     Rule("f64_operand", element_types.operand_type, VERIFIER),
+    Rule("f64_attention", element_types.attention_in_f64, VERIFIER),
+    Rule("constant_branch_shares_buffer", branches.constants_share_a_buffer, VERIFIER),
     Rule("nonzero_rank", ranks.above_rank, VERIFIER),
 )
 
@@ -208,6 +219,7 @@ _MAPPING_AND_SCHEDULING = _in_turn(
     Rule("scheduler_cmx_overflow", sizes.axis_exceeds_cmx, CONSOLE),
     Rule("ddr_heap_overflow", sizes.exceeds_ddr, PASS),
     Rule("batched_space_to_depth", defects.batched_space_to_depth_alone, LOWERING),
+    Rule("empty_part_joined", sizes.empty_part_joined, PASS),
     Rule("matmul_of_two_inputs", defects.product_of_two_inputs, EXCEPTION),
     _dynamic("bounded_shapes_untried", dynamic.any_dynamic, SILENT),
 )
@@ -233,8 +245,10 @@ _NPU = [
 
 @cache
 def steps_for(device: str) -> Sequence[Step]:
+    own: Sequence[Step] = {"npu": _NPU, "cpu": _CPU_PLUGIN}.get(device, ())
     if device == "gpu":
         from xpusim.compiler.checks.gpu import GPU_STEPS
 
-        return [*_OPENVINO, *GPU_STEPS]
-    return [*_OPENVINO, *{"npu": _NPU, "cpu": _CPU_PLUGIN}.get(device, ())]
+        own = GPU_STEPS
+    refused, misread = (misreading_rules(each, device) for each in ("rejected", "wrong_results"))
+    return [*_OPENVINO, refused, *own, misread]

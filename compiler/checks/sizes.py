@@ -40,9 +40,26 @@ def empty_reduction(subject: Subject) -> Findings:
             yield Finding(node, f"it reduces the empty {node.inputs[0].shape_text}")
 
 
+def _empty_parts_joined(subject: Subject) -> dict[Node, Node]:
+    """Each Concat that alone reads the empty part of a computed tensor, and the split before it."""
+    found = {}
+    for split in subject.nodes("VariadicSplit"):
+        empty = [part for part in split.outputs if _is_empty(part) and subject.is_used(part)]
+        reader = subject.graph.sole_consumer(empty[0]) if len(empty) == 1 else None
+        is_joined = reader and reader.op == "Concat" and not _is_empty(reader.output)
+        if reader and is_joined and subject.producer(split.inputs[0], through=VIEWS):
+            found[reader] = split
+    return found
+
+
+def empty_part_joined(subject: Subject) -> Findings:
+    return map(Finding, subject.analysis(_empty_parts_joined))
+
+
 def empty_tensor(subject: Subject) -> Findings:
+    joined = subject.analysis(_empty_parts_joined)
     for node in subject.analysis(_on_empty_data):
-        if not _is_pooled(node):
+        if not _is_pooled(node) and node not in joined and node not in joined.values():
             empty = next(filter(_is_empty, (*node.outputs, *node.inputs)))
             yield Finding(node, f"{empty.name} is {empty.shape_text}")
 

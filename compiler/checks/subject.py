@@ -68,7 +68,7 @@ class View:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.all = [node for node in _with_bodies(graph) if not node.is_constant]
+        self.all = [node for node in self._with_bodies(graph) if not node.is_constant]
         self._by_op: dict[str, list[Node]] = {}
         for node in self.all:
             # What follows a tensor without a rank is beyond any rule; its origin is the blocker.
@@ -86,7 +86,7 @@ class View:
 
     @cached_property
     def _producers(self) -> Mapping[Tensor, Node]:
-        return {tensor: node for node in _with_bodies(self.graph) for tensor in node.outputs}
+        return {tensor: node for node in self._with_bodies(self.graph) for tensor in node.outputs}
 
     def producer(self, tensor: Tensor, through: Iterable[str] = ()) -> Node | None:
         """The node that makes a tensor, looking back past the operators in `through`."""
@@ -117,12 +117,20 @@ class View:
                 else:
                     yield node
 
+    def _with_bodies(self, graph: Graph) -> Iterator[Node]:
+        for node in graph.nodes:
+            for body in node.bodies and self._bodies(node):
+                yield from self._with_bodies(body)
+            yield node
 
-def _with_bodies(graph: Graph) -> Iterator[Node]:
-    for node in graph.nodes:
-        for body in node.bodies:
-            yield from _with_bodies(body)
-        yield node
+    def _bodies(self, node: Node) -> tuple[Graph, ...]:
+        return node.bodies
+
+
+def branch_taken(node: Node) -> Graph | None:
+    """Of an If whose condition is constant."""
+    condition = node.inputs[0].integers() if node.op == "If" else None
+    return node.bodies[not condition[0]] if condition else None
 
 
 class Subject(View):
@@ -132,6 +140,11 @@ class Subject(View):
         super().__init__(model.graph)
         self.model = model
         self._analyses: dict[object, object] = {}
+
+    def _bodies(self, node: Node) -> tuple[Graph, ...]:
+        """A compiler drops a branch that is never taken."""
+        branch = branch_taken(node)
+        return (branch,) if branch else node.bodies
 
     @cached_property
     def sent(self) -> View:

@@ -109,3 +109,35 @@ def test_attention_to_its_own_queries_needs_whole_blocks(heads, rows, fails):
         keys = Transpose<perm=[0,1,3,2]>(x) scores = MatMul(x, keys)
         weights = Softmax(scores) y = MatMul(weights, x) }}"""
     assert rules_of(text) == ["attention_to_own_queries"] * fails
+
+
+@pytest.mark.parametrize(
+    ("branch", "is_taken", "rules"),
+    [
+        ("q = Gather<axis=1>(x, at)", True, ["constant_branch_shares_buffer"]),
+        ("q = Gather<axis=1>(x, at)", False, []),
+        ("q = Add(x, row)", True, []),
+        ("s = Cast<to=5>(x) t = Add(s, s) q = Cast<to=1>(t)", False, []),
+    ],
+)
+def test_only_the_branch_that_a_constant_condition_takes_counts(branch, is_taken, rules):
+    text = f"""(float[2,4] x) => (float[2,?] y) {{ y = If<
+        then_branch=a () => (float[2,?] q) {{ {branch} }},
+        else_branch=b () => (float[2,?] p) {{ p = Relu(x) }}>(condition) }}"""
+    constants = {"condition": np.array(is_taken), "at": [3, 0, 2], "row": random_floats(4)}
+    assert rules_of(text, **constants) == rules
+    assert rules_of(text, "2026.0", **constants) == []
+
+
+@pytest.mark.parametrize(
+    ("last", "openvino", "fails"),
+    [
+        ("MatMul(p, v)", "2026.3", True),
+        ("MatMul(p, v)", "2026.2", False),
+        ("Sin(p)", "2026.3", False),
+    ],
+)
+def test_attention_is_fused_into_an_operator_that_takes_no_f64(last, openvino, fails):
+    text = f"""(double[4,8,6] q, double[4,6,6] k, double[4,6,6] v) => (double[4,8,6] y)
+        {{ s = MatMul(q, k) p = Softmax(s) y = {last} }}"""
+    assert rules_of(text, openvino) == ["f64_attention"] * fails

@@ -62,6 +62,16 @@
   spans:
     - {basis: recorded, source: *wheels}
 
+- name: untyped_port
+  kind: check
+  device: npu
+  summary: OpenVINO could not infer the element type of an output, as after an If whose branches disagree.
+  remedy: Cast that output to its type.
+  params: {types: [dynamic]}
+  failure: {outcome: rejected, message: "Unsupported precision : 'dynamic'"}
+  spans:
+    - {basis: recorded, source: *wheels}
+
 - name: io_rank6
   kind: check
   device: npu

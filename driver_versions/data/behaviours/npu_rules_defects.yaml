@@ -52,6 +52,18 @@
   spans:
     - {compiler: UD2026.12.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
 
+- name: constant_branch_shares_buffer
+  kind: check
+  device: npu
+  summary: An If has a constant condition, and the branch that it takes has constants of several sizes.
+  remedy: Replace the If with that branch; a tool that folds constants does so.
+  failure:
+    outcome: rejected
+    message: Size of dense resource buffer '{bytes}' in 'baseContent' doesn't match its type
+    log: ["nGraph Gather node '{node}' has non-constant axis '%0 = \"const.Declare\""]
+  spans:
+    - {compiler: OV2026.1.., compiler_type: bundled, basis: recorded, source: *wheels}
+
 - name: scatter_listed_along_other_axis
   kind: check
   device: npu

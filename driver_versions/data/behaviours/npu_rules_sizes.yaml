@@ -250,6 +250,18 @@
   spans:
     - {basis: recorded, source: *wheels}
 
+- name: empty_part_joined
+  kind: check
+  device: npu
+  summary: A Concat joins the empty part of a Split, as a rotary embedding over all channels does.
+  remedy: Leave the empty part out of the Concat.
+  failure:
+    outcome: rejected
+    pass: LegalizeNNDMADimSizes
+    message: "Strided DMA '{location}' has invalid contiguous chunk size 0 B"
+  spans:
+    - {compiler: UD2026.38.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
+
 - name: empty_reduction
   kind: check
   device: npu

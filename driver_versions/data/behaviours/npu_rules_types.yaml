@@ -275,6 +275,17 @@
               LessEqual IsNaN NonZero MatMul Einsum Convolution GroupConvolution MaxPool AvgPool
             types: f64
 
+- name: f64_attention
+  kind: check
+  device: npu
+  summary: An attention, or the MatMuls and Softmax that the compiler fuses into one, computes on f64.
+  remedy: Export the model in f32.
+  failure:
+    outcome: rejected
+    message: "'IE.SDPA' op operand #0 must be ranked tensor of 16-bit float or 32-bit float values, but got '{tensor}'"
+  spans:
+    - {compiler: UD2026.28.., architectures: ['4000', '5010'], basis: recorded, source: *wheels}
+
 - name: depth_space_type
   kind: check
   device: npu

@@ -1,0 +1,74 @@
+"""Forms of ONNX operators that released wheels refused, beside those that they read."""
+
+import numpy as np
+import pytest
+
+from tests.graphs import random_floats, read
+from xpusim.compiler.checks.assess import Checker
+from xpusim.driver_versions.targets import resolve_target
+
+
+def refusals(model, openvino):
+    found = Checker(model).assess(resolve_target("cpu", openvino=openvino))
+    return [diagnostic.rule for diagnostic in found.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("option", "openvino", "fails"),
+    [
+        ("<ignore_index=0>", "2025.4", False),
+        ("<ignore_index=0>", "2026.0", True),
+        ("<ignore_index=-1>", "2026.4", True),
+        ("<ignore_index=0>", "2026.5", False),
+        ("", "2026.4", False),
+    ],
+)
+def test_a_loss_that_ignores_a_class(option, openvino, fails):
+    model = read(
+        f"(float[3,5] x, int64[3] t) => (float y) {{ y = NegativeLogLikelihoodLoss{option}(x, t) }}"
+    )
+    assert refusals(model, openvino) == ["onnx_loss_ignore_index"] * fails
+
+
+@pytest.mark.parametrize(
+    ("option", "opset", "fails"),
+    [
+        ('<mode="linear">', 20, True),
+        ('<mode="nearest">', 20, False),
+        ("", 20, False),
+        ('<mode="bilinear">', 16, False),
+    ],
+)
+def test_the_modes_of_grid_sample_were_renamed(option, opset, fails):
+    ports = "(float[1,1,4,4] x, float[1,2,2,2] at) => (float[1,1,2,2] y)"
+    model = read(f"{ports} {{ y = GridSample{option}(x, at) }}", opset)
+    assert refusals(model, "2026.2") == ["onnx_grid_sample_mode"] * fails
+    assert refusals(model, "2026.3") == []
+
+
+@pytest.mark.parametrize(("results", "fails"), [("y, mean, spread", True), ("y", False)])
+def test_a_layer_norm_that_gives_its_statistics(results, fails):
+    text = f"(float[3,4] x) => (float[3,4] y) {{ {results} = LayerNormalization(x, scale) }}"
+    model = read(text, scale=random_floats(4))
+    assert refusals(model, "2026.2") == ["onnx_layer_norm_statistics"] * fails
+    assert refusals(model, "2026.3") == []
+
+
+@pytest.mark.parametrize(("results", "training"), [("y, mean, spread", 1), ("y", 0)])
+def test_a_batch_norm_in_training(results, training):
+    text = f"""(float[2,4,3] x) => (float[2,4,3] y)
+        {{ {results} = BatchNormalization<training_mode={training}>(x, w, w, w, w) }}"""
+    model = read(text, w=np.ones(4, np.float32))
+    assert refusals(model, "2026.3") == ["onnx_batch_norm_training"] * training
+    assert refusals(model, "2026.4") == []
+
+
+@pytest.mark.parametrize(
+    ("opset", "groups", "scales", "fails"), [(21, 2, 4, True), (21, 4, 4, False), (18, 2, 2, False)]
+)
+def test_a_group_norm_with_a_scale_for_each_channel(opset, groups, scales, fails):
+    text = f"""(float[2,4,3] x) => (float[2,4,3] y)
+        {{ y = GroupNormalization<num_groups={groups}>(x, w, w) }}"""
+    model = read(text, opset, w=random_floats(scales))
+    assert refusals(model, "2026.1") == ["onnx_group_norm_by_channel"] * fails
+    assert refusals(model, "2026.2") == []
