@@ -12,11 +12,12 @@ PAGE = Path(__file__).parent.parent / "docs" / "rules.md"
 
 _HEAD = """# Rules
 
-Every rule behind a [verdict](verdicts.md), in the order in which they are applied. This page is
+Every rule behind a [verdict](verdicts.md), in the order in which they are applied; a device's
+come before the reader's `wrong_results`. This page is
 written by `python -m benchmarks.rule_table`. The files in `driver_versions/data/behaviours/` hold
 each rule's messages, parameters and sources; `xpusim drivers` says which compiler a driver has.
 """
-_TITLES = {"template": "Reading and converting", "npu": "NPU", "gpu": "GPU", "cpu": "CPU"}
+_TITLES = {"any": "Reading and converting", "npu": "NPU", "gpu": "GPU", "cpu": "CPU"}
 
 
 def _where(span: Span) -> str:
@@ -38,13 +39,13 @@ def _row(definition: Definition) -> str:
 
 
 def rule_table() -> str:
-    definitions, listed, lines = behaviour_table().definitions, set(), [_HEAD]
+    definitions, lines = behaviour_table().definitions, [_HEAD]
     for device, title in _TITLES.items():
-        names = [rule.name for step in steps_for(device) for rule in step]
+        steps = steps_for("cpu" if device == "any" else device)
+        names = [r.name for step in steps for r in step if definitions[r.name].device == device]
         lines += [f"## {title}\n", "| Rule | Condition | Where | Remedy |", "|---|---|---|---|"]
-        lines += [_row(definitions[name]) for name in names if name not in listed]
+        lines += [_row(definitions[name]) for name in names]
         lines.append("")
-        listed.update(names)
     return "\n".join(lines)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from xpusim.cells import can_be_timed, predict, rounded, verdict_fields
 from xpusim.compiler.checks.diagnostics import Assessment, Diagnostic, Verdict
+from xpusim.compiler.checks.misreadings import as_received
 from xpusim.compiler.executable import Executable
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.options import CompileOptions
@@ -21,15 +22,22 @@ class Deployment:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._batching = Batching(Compiler(model))
+        self._batchings: dict[Model, Batching] = {}
+
+    def _batching(self, target: Target) -> Batching:
+        model = as_received(self.model, target)
+        if model not in self._batchings:
+            self._batchings[model] = Batching(Compiler(model))
+        return self._batchings[model]
 
     def choose(self, target: Target, options: CompileOptions) -> Choice:
         """What the target's compiler gets, and its verdict."""
+        batching = self._batching(target)
         if not target.served:
-            return self._batching.choose(target, options, "COMPILER")
+            return batching.choose(target, options, "COMPILER")
         try:
             mode = mode_in_effect(target, options.get("NPU_BATCH_MODE"))
-            return self._batching.choose(target, options, mode)
+            return batching.choose(target, options, mode)
         except InputError as error:
             refusal = Diagnostic(
                 rule="batch_mode_plugin",
@@ -40,7 +48,7 @@ class Deployment:
                 remedy="Use NPU_BATCH_MODE=AUTO or COMPILER.",
             )
             assessment = Assessment(Verdict.REJECTED, Basis.INFERRED, (refusal,))
-            return Choice(self._batching.whole, options, assessment, is_split=False)
+            return Choice(batching.whole, options, assessment, is_split=False)
 
     def assess(self, target: Target, options: CompileOptions) -> Assessment:
         return self.choose(target, options).assessment
@@ -50,7 +58,7 @@ class Deployment:
         if not assessment.verdict.runs:
             cell = Cell(**verdict_fields(self.model.name, target, options, assessment))
             return with_option_notes(cell, target, options)
-        is_bounded = can_be_timed(self._batching.whole)
+        is_bounded = can_be_timed(self._batching(target).whole)
         cell = predict(compiler, target, options, timing and (is_bounded or not is_split))
         if is_split:
             cell = _noted(

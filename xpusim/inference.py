@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from xpusim.cells import verdict_fields
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.checks.misreadings import as_received
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.shapes import Shapes
@@ -70,7 +71,7 @@ def infer(
         raise InputError(f"the tolerance must be above 0, not {tolerance}")
     target = resolve_target(platform, driver, openvino, compiler, load, releases)
     options = user_options(hint, config, hardware)
-    read = load_model(model, shape)
+    read = as_received(load_model(model, shape), target)
     assessment, layers = lower_to_run(read, target, options)
     ports = read.graph.inputs
     arrays = sample_inputs(read.graph, seed) if inputs is None else _given_inputs(inputs, ports)
@@ -111,7 +112,7 @@ def lower_to_run(
         raise RefusedError(
             f"{model.name} does not run on {target} ({assessment.verdict}{place}): {reason}"
         )
-    return assessment, back_end(target).lower(model.graph, target, options)
+    return assessment, back_end(target).lower(as_received(model, target).graph, target, options)
 
 
 def may_run(assessment: Assessment) -> bool:

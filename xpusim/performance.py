@@ -8,6 +8,7 @@ from typing import Literal
 
 from xpusim.cells import rounded
 from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.checks.misreadings import as_received
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.reading import reshaped
 from xpusim.compiler.frontend.shapes import Shapes
@@ -190,7 +191,7 @@ class _Run:
     """A model with static inputs on one target."""
 
     def __init__(self, model: Model, target: Target, options: CompileOptions) -> None:
-        self._model, self._target, self._options = model, target, options
+        self._model, self._target, self._options = as_received(model, target), target, options
         deployment = Deployment(model)
         compiler, _, self._assessment, is_split = deployment.choose(target, options)
         self._cell = deployment.predict(target, options)

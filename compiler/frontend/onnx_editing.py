@@ -16,6 +16,13 @@ def names_in(main_graph: onnx.GraphProto) -> Iterator[str]:
         yield from (name for node in graph.node for name in node.output)
 
 
+def read_names(main_graph: onnx.GraphProto) -> set[str]:
+    """The tensors that a node or an output reads."""
+    graphs = list(graphs_in(main_graph))
+    names = {name for graph in graphs for node in graph.node for name in node.input}
+    return names.union(port.name for graph in graphs for port in graph.output)
+
+
 def rename(node: onnx.NodeProto, new_names: Mapping[str, str]) -> None:
     """Rename the tensors that a node and its bodies read and make."""
     for names in (node.input, node.output):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
+from xpusim.compiler.checks.misreadings import as_received
 from xpusim.compiler.executable import Executable
 from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.options import CompileOptions
@@ -84,14 +85,14 @@ class DriverCompiler:
             operations = model.reopen().native.get_ordered_ops()
         refusals = [d for d in diagnostics if d.outcome in (Verdict.REJECTED, Verdict.CRASHES)]
         blamed = {name for diagnostic in refusals for name in diagnostic.nodes}
-        if model.format == "onnx":
-            return [name for name in model.user_ops if name not in blamed]
+        if isinstance(source, Model) and source.format == "onnx":
+            return [name for name in source.user_ops if name not in blamed]
         names = (operation.get_friendly_name() for operation in operations)
         return [name for name in names if name not in blamed]
 
     def _opened(self, source: Source) -> tuple[Model, Callable[[Model], Compiler]]:
         if isinstance(source, Model):
-            return source, self._remembered
+            return as_received(source, self._target), self._remembered
         if not isinstance(source, Bytes):
             raise InputError(f"expected a Model or serialised IR, not {type(source).__name__}")
         return read_serialized_ir(source), Compiler

@@ -20,6 +20,7 @@ from xpusim.compiler.operators import (
     multiply_adds,
 )
 from xpusim.driver_versions.errors import XpusimError
+from xpusim.runtime.execution.exact_kernels import Function, exact_kernel
 from xpusim.runtime.execution.host_model import Recipe
 from xpusim.runtime.execution.kernels import Compute, Kernel, shared_kernel
 from xpusim.runtime.execution.storage import rounded
@@ -93,6 +94,9 @@ def make_step(
         if main.op == "ShapeOf":
             return Step(main, lambda x: [np.array(x[0].shape, dtype.numpy)], data, outputs)
 
+    if len(nodes) == 1 and (exact := exact_kernel(main)):
+        run = partial(_run_exactly, exact, main, tuple(inputs), constants, outputs)
+        return Step(main, run, tuple(inputs), outputs)
     if len(nodes) == 1 and main.op == "Gather" and _is_lookup(main):
         look_up = partial(_look_up, constants[main.inputs[0]], outputs[main.output])
         return Step(main, look_up, main.inputs[1:2], outputs)
@@ -116,6 +120,19 @@ def make_step(
     )
     kernel = (Kernel if is_private else shared_kernel)(recipe, prefer_reference)
     return Step(main, kernel, tuple(inputs), outputs, tuple(weights.values()))
+
+
+def _run_exactly(
+    function: Function,
+    node: Node,
+    inputs: Sequence[Tensor],
+    constants: Mapping[Tensor, Array],
+    outputs: Mapping[Tensor, DType],
+    operands: Sequence[Array],
+) -> list[Array]:
+    values = {**constants, **dict(zip(inputs, operands, strict=True))}
+    results = dict(zip(node.outputs, function(*map(values.get, node.inputs)), strict=True))
+    return [rounded(results[tensor], dtype) for tensor, dtype in outputs.items()]
 
 
 def _is_lookup(gather: Node) -> bool:

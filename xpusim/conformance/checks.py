@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.checks.misreadings import as_defined, as_received, lasting_misreadings
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.ir_writer import with_weights
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS
@@ -93,7 +94,7 @@ class Examination:
     """It reaches the device as an application does, through Core."""
 
     def __init__(self, subject: Subject, target: Target, settings: Settings) -> None:
-        self._subject, self._model = subject, subject.model
+        self._subject, self._model = subject, as_received(subject.model, target)
         self._target, self._settings = target, settings
         self._is_static = all(port.tensor.is_static for port in self._model.source.inputs)
         self._is_random = any(node.op in RANDOM for node in self._model.graph.nodes)
@@ -180,8 +181,11 @@ class Examination:
 
     def _inference(self) -> Outcome:
         compiled = self._compiled
-        if compiled.assessment.verdict is Verdict.WRONG_RESULTS and compiled.assessment.first:
-            return _failed("release", f"known to be wrong: {compiled.assessment.first.message}")
+        known = [d for d in compiled.assessment.diagnostics if d.outcome is Verdict.WRONG_RESULTS]
+        # What the reader here misreads too is in the outputs, so they decide.
+        imitated = {behaviour.name for behaviour in lasting_misreadings()} if known else set()
+        if first := next((each for each in known if each.rule not in imitated), None):
+            return _failed("release", f"known to be wrong: {first.message}")
         if self._model.missing_weights:
             raise NotTestableError(self._model.missing_weights)
         if self._is_random:
@@ -193,7 +197,8 @@ class Examination:
             except XpusimError as error:
                 fault = str(error)
             if fault:
-                return _failed(self._cause_of(data_set), fault)
+                reasons = [f"{each.message} [{each.rule}]" for each in known[:1]]
+                return _failed(self._cause_of(data_set), "; ".join([fault, *reasons]))
         return _PASSED
 
     def _import_export(self) -> Outcome:
@@ -232,8 +237,8 @@ class Examination:
         if self._subject.data_sets:
             yield from self._subject.data_sets
             return
-        # The graph as it was read, so that no simplification or pass is in the reference.
-        reference = Executor(unfused(self._model.source))
+        # The graph as it is defined, so that no misreading, simplification or pass is in it.
+        reference = Executor(unfused(as_defined(self._subject.model).source))
         for inputs in self._inputs():
             try:
                 yield DataSet("generated", inputs, reference.run(inputs))
@@ -263,4 +268,5 @@ class Examination:
             return "xpusim"
         if is_right(lambda: reference_of(self._layers).run(data_set.inputs)):
             return "precision"
-        return "xpusim" if not self._subject.data_sets or is_right(unmodified) else "openvino"
+        is_own_reference = not self._subject.data_sets and as_defined(self._model) is self._model
+        return "xpusim" if is_own_reference or is_right(unmodified) else "openvino"

@@ -24,6 +24,7 @@ from xpusim.repair.draft import Draft
 from xpusim.repair.equivalence import CannotCompareError, compare, tolerance
 from xpusim.repair.opening import check_output, open_draft, release_files
 from xpusim.repair.operands import Value, input_values, value_files, worth_pinning
+from xpusim.repair.respelling import as_defined, respelt_for, with_uncured
 from xpusim.repair.results import Change, Difference, Fix
 from xpusim.repair.search import Search, State, Step
 from xpusim.results import Matrix
@@ -78,8 +79,9 @@ def fix(
     pinned = input_values(shaped.graph, pin or {})
     given = input_values(shaped.graph, inputs or {}) | pinned
     start = shaped.with_inputs_pinned(pinned) if pinned else shaped
+    start, respellings = respelt_for(start, targets)
     search = Search(targets, options, allowed, seed)
-    state = search.run(start)
+    state = with_uncured(search.run(start), start, targets)
 
     advice = list(
         _advice(start, state, search, Search(targets, options, frozenset(Permission), seed))
@@ -87,7 +89,13 @@ def fix(
     if not driver and any(target.driver for target in targets):
         advice.append("Only the latest driver was checked; --driver windows checks them all.")
     will_write = not state.blockers or partial
-    difference, doubt = _verified(shaped, state, given, seed) if will_write else (None, None)
+    meant = as_defined(shaped)
+    difference, doubt = _verified(meant, state, given, seed) if will_write else (None, None)
+    if difference and meant is not shaped:
+        advice.append(
+            "OpenVINO misreads the original, so the difference is from what the template device "
+            "computes for it. Expect other outputs than OpenVINO gave you before."
+        )
     written = output is not None and will_write and not doubt
     if output is not None and written:
         with staging_folder(Path(output), sources) as folder:
@@ -102,6 +110,7 @@ def fix(
         fixed=not state.blockers and not doubt,
         changes=(
             *_requested(original, shaped, pinned),
+            *respellings,
             *(_change(step, original) for step in state.steps),
         ),
         difference=difference,

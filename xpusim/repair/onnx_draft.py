@@ -10,6 +10,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.model import Model
 from xpusim.compiler.frontend.names import Names
 from xpusim.compiler.frontend.onnx_editing import add_initializers, names_in, rename, set_nodes
 from xpusim.compiler.frontend.onnx_file import (
@@ -101,6 +102,12 @@ class OnnxDraft(Draft):
         added = {name: weight for patch in patches for name, weight in patch.weights.items()}
         draft = replace(self, proto=proto, added_weights={**self.added_weights, **added})
         return draft, [[node.name for node in patch.nodes] for patch in patches]
+
+    def with_graph_of(self, model: Model) -> Self:
+        """`model` is this draft's own, changed and read again."""
+        assert model.onnx_file is not None
+        changed = replace(self, proto=model.onnx_file.proto)
+        return replace(changed, proto=_with_outputs_of(model.graph, changed._copy()))
 
     def with_shapes(self, shapes: Shapes) -> Self:
         graph, proto = reshaped(self.model, shapes).graph, self._copy()

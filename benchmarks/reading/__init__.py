@@ -1,0 +1,1 @@
+"""How each release of OpenVINO reads ONNX, against what xpusim predicts."""

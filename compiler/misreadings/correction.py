@@ -1,0 +1,142 @@
+"""Finds the misread nodes of a model, and reads it again with those spelt otherwise."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import onnx
+
+from xpusim.compiler.frontend.model import Model, UnreadableModelError
+from xpusim.compiler.frontend.names import Names
+from xpusim.compiler.frontend.onnx_editing import (
+    add_initializers,
+    names_in,
+    read_names,
+    rename,
+    set_nodes,
+)
+from xpusim.compiler.frontend.onnx_file import graphs_in
+from xpusim.compiler.frontend.onnx_nodes import OnnxNode, OnnxNodes
+from xpusim.compiler.frontend.onnx_reader import open_proto
+from xpusim.compiler.frontend.onnx_writer import NodeWriter
+from xpusim.compiler.frontend.reading import naming_failures, read_opened
+from xpusim.compiler.frontend.shapes import ShapeError
+from xpusim.compiler.frontend.unfit import UnfitError
+from xpusim.compiler.misreadings.table import MISREADINGS
+from xpusim.compiler.misreadings.terms import Spelling
+from xpusim.driver_versions.behaviours import Behaviour
+
+
+@dataclass(frozen=True)
+class Respelling:
+    rule: str
+    node: str
+    op: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class _Patch:
+    change: Respelling
+    outputs: tuple[str, ...]  # They identify the old node, which may have no name.
+    writer: NodeWriter
+
+
+def nodes_of(model: Model) -> OnnxNodes:
+    return OnnxNodes(_proto(model), (model.source, model.graph))
+
+
+def misread(nodes: OnnxNodes, rule: str, onnx_ops: Iterable[str], **params: Any) -> list[OnnxNode]:
+    """A node that is wrong in ONNX's own terms meets no rule."""
+    found = []
+    for node in nodes.of(onnx_ops):
+        try:
+            found += [node] * bool(MISREADINGS[rule].meets(node, **params))
+        except (TypeError, ValueError):  # An attribute of the wrong kind, which OpenVINO ignored.
+            continue
+    return found
+
+
+def respelt(model: Model, behaviours: Sequence[Behaviour]) -> tuple[Model, list[Respelling]]:
+    """The model with another spelling for each node that has one and that a behaviour meets."""
+    current, changes = model, list[Respelling]()
+    settled: dict[tuple[str, ...], set[str]] = {}  # By a node's outputs, the rules already tried.
+    while patches := list(_patches(nodes_of(current), _proto(current), behaviours, settled)):
+        while not (following := _read_with(current, _patched(_proto(current), patches))):
+            if len(patches) == 1:
+                break
+            patches = patches[: len(patches) // 2]
+        for patch in patches:
+            tried = settled.get(patch.outputs, set()) | {patch.change.rule}
+            settled[patch.outputs] = tried
+            settled.update({tuple(node.output): tried for node in patch.writer.nodes})
+        if following:
+            current = following
+            changes += [patch.change for patch in patches]
+    return current, changes
+
+
+def _proto(model: Model) -> onnx.ModelProto:
+    assert model.onnx_file is not None
+    return model.onnx_file.proto
+
+
+def _read_with(model: Model, proto: onnx.ModelProto) -> Model | None:
+    assert model.onnx_file is not None
+    file = replace(model.onnx_file, proto=proto)
+    shapes = {p.name: p.tensor.shape_text for p in model.source.inputs if p.tensor.has_rank}
+    try:
+        with naming_failures(model.name):
+            return read_opened(lambda: open_proto(file), model.name, shapes)
+    except (UnreadableModelError, ShapeError):
+        return None
+
+
+def _patches(
+    nodes: OnnxNodes,
+    proto: onnx.ModelProto,
+    behaviours: Sequence[Behaviour],
+    settled: dict[tuple[str, ...], set[str]],
+) -> Iterator[_Patch]:
+    """At most one for each node. It ends where the shapes that follow may be misread too."""
+    met = [(node, b.name) for b in behaviours for node in misread(nodes, b.name, **b.params)]
+    names, patched = Names(names_in(proto.graph) if met else ()), set()
+    for node, rule in sorted(met, key=lambda pair: pair[0].place):
+        outputs, cure = tuple(node.proto.output), MISREADINGS[rule].cure
+        if cure is None or node in patched or rule in settled.get(outputs, ()):
+            continue
+        writer = NodeWriter(node.opset, names, node.name)
+        try:
+            results = cure.spell(Spelling(node, writer))
+        except UnfitError:
+            continue
+        for output, result in zip(outputs, results, strict=False):
+            if output:
+                _call(writer, result.name, output)
+        patched.add(node)
+        yield _Patch(Respelling(rule, node.name, node.op, cure.summary), outputs, writer)
+        if MISREADINGS[rule].alters_shape:
+            return
+
+
+def _call(writer: NodeWriter, written: str, wanted: str) -> None:
+    if not any(written in node.output for node in writer.nodes):
+        written = writer.node("Identity", written)
+    for node in writer.nodes:
+        rename(node, {written: wanted})
+
+
+def _patched(original: onnx.ModelProto, patches: Sequence[_Patch]) -> onnx.ModelProto:
+    proto = onnx.ModelProto()
+    proto.CopyFrom(original)
+    by_outputs = {patch.outputs: patch.writer.nodes for patch in patches}
+    for graph in reversed(list(graphs_in(proto.graph))):  # Setting a graph's nodes copies bodies.
+        nodes = [new for old in graph.node for new in by_outputs.get(tuple(old.output), [old])]
+        set_nodes(graph, nodes)
+    add_initializers(proto, (t for patch in patches for t in patch.writer.initializers))
+    idle = read_names(original.graph) - read_names(proto.graph)
+    idle -= {port.name for port in proto.graph.input}
+    for index in reversed(range(len(proto.graph.initializer))):
+        if proto.graph.initializer[index].name in idle:
+            del proto.graph.initializer[index]
+    return proto

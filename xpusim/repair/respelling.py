@@ -1,0 +1,53 @@
+"""The first step of a fix: ONNX nodes that OpenVINO misreads or refuses are spelt otherwise.
+
+Every later rewrite starts from OpenVINO's reading, and would make a misreading permanent.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.checks.diagnostics import Diagnostic
+from xpusim.compiler.checks.misreadings import lasting_misreadings, misreadings_of
+from xpusim.compiler.misreadings.correction import respelt
+from xpusim.driver_versions.behaviours import Behaviour
+from xpusim.driver_versions.targets import Target
+from xpusim.repair.draft import Draft
+from xpusim.repair.onnx_draft import OnnxDraft
+from xpusim.repair.results import Change
+from xpusim.repair.search import State
+
+
+def respelt_for(draft: Draft, targets: Sequence[Target]) -> tuple[Draft, list[Change]]:
+    devices = [target for target in targets if target.platform.device != "template"]
+    return _respelt(draft, misreadings_of(devices))
+
+
+def as_defined(draft: Draft) -> Draft:
+    """What a fixed model must compute."""
+    return _respelt(draft, lasting_misreadings())[0]
+
+
+def _respelt(draft: Draft, behaviours: Iterable[Behaviour]) -> tuple[Draft, list[Change]]:
+    if not isinstance(draft, OnnxDraft):
+        return draft, []
+    model, changes = respelt(draft.model, [each for each in behaviours if each.failure])
+    if not changes:
+        return draft, []
+    return draft.with_graph_of(model), [
+        Change(summary=each.summary, rule=each.rule, node=each.node, op=each.op) for each in changes
+    ]
+
+
+def with_uncured(state: State, start: Draft, targets: Sequence[Target]) -> State:
+    """A node that is still misread stays a blocker, even if a rewrite has taken it away."""
+    lasting, checker = {each.name for each in lasting_misreadings()}, Checker(start.model)
+    found: dict[tuple[str, str | None], Diagnostic] = {
+        (each.rule, each.node): each
+        for target in targets
+        if state.steps and target.platform.device != "template"
+        for each in checker.assess(target).diagnostics
+        if each.rule in lasting
+    }
+    others = [each for each in state.blockers if (each.rule, each.node) not in found]
+    return replace(state, blockers=[*others, *found.values()])
