@@ -1,19 +1,22 @@
-"""The GPU's rules: what its plugin refuses, what it cannot allocate, and what it gets wrong."""
+"""The GPU's rules in the order of its plugin, and those about what it cannot allocate."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from xpusim.compiler.checks import gpu_defects as defects
+from xpusim.compiler.checks import gpu_refusals as refusals
+from xpusim.compiler.checks.element_types import operand_type, type_anywhere
+from xpusim.compiler.checks.interface import port_type
+from xpusim.compiler.checks.operands import runtime_operand
+from xpusim.compiler.checks.operator_support import attribute_value
+from xpusim.compiler.checks.reading import unknown_rank
 from xpusim.compiler.checks.subject import Finding, Findings, Rule, Subject, Voice
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.gpu.plugin import Plugin
 from xpusim.compiler.graph import Node, Tensor
-from xpusim.compiler.operators import CONVOLUTIONS, UNARY, VIEWS, multiply_adds
 from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 
 _ALLOCATION_LIMIT = "gpu_allocation_limit"
-_MOST_RANK = 8
-_EXACT_IN_FP32 = 2**24
 _WIDEST_ELEMENT_BYTES = 4
 
 
@@ -24,22 +27,6 @@ def max_allocation_bytes(target: Target, options: CompileOptions) -> int:
     if limit is None or (is_lifted and limit.params.get("can_be_lifted")):
         return Plugin.of(target, options).spec.memory_bytes
     return int(limit.params["most_bytes"])
-
-
-def missing_operators(subject: Subject, ops: Sequence[str]) -> Findings:
-    for node in subject.nodes(ops):
-        # On booleans, the bitwise operators are rewritten as logical ones.
-        if not (node.op.startswith("Bitwise") and node.output.dtype is DType.BOOLEAN):
-            yield Finding(node, f"the plugin has no {node.op}", opset=f"opset{node.opset}")
-
-
-def unsupported_ranks(subject: Subject) -> Findings:
-    for port in subject.graph.inputs:
-        if not port.tensor.has_rank:
-            yield Finding(port.name, "the input's rank is unknown")
-    for node in subject.all:
-        if (rank := max((tensor.rank for tensor in node.outputs), default=0)) > _MOST_RANK:
-            yield Finding(node, f"its result has rank {rank}")
 
 
 def oversized_buffers(subject: Subject, asked: tuple[Plugin, int], **_: object) -> Findings:
@@ -93,55 +80,6 @@ def exceeds_memory(subject: Subject, plugin: Plugin) -> Findings:
         yield Finding(None, f"it needs {needed:,} bytes of the card's {available:,}")
 
 
-def cubic_resizes(subject: Subject) -> Findings:
-    for node in subject.nodes("Interpolate"):
-        mode = node.attrs.get("coordinate_transformation_mode")
-        if node.attrs["mode"] == "cubic" and mode not in (None, "align_corners"):
-            yield Finding(node, f"it is a cubic resize in the mode {mode}")
-
-
-def f64_ceilings(subject: Subject) -> Findings:
-    for node in subject.nodes("Ceiling"):
-        before = subject.producer_op(node.inputs[0])
-        if node.output.dtype is DType.F64 and before in UNARY - {"Convert"}:
-            yield Finding(node, f"it is an f64 Ceiling after a {before}")
-
-
-def i16_constant_maxima(subject: Subject) -> Findings:
-    for node in subject.model.source.nodes:
-        if node.op == "Maximum" and node.is_constant and node.output.dtype is DType.I16:
-            yield Finding(node, "both operands are i16 constants")
-
-
-def inexact_integer_sums(subject: Subject) -> Findings:
-    """A sum that is turned into floats anyway loses nothing that matters."""
-    for node in subject.nodes(CONVOLUTIONS):
-        if not node.output.dtype.is_integer or not node.output.elements:
-            continue
-        readers = list(subject.readers_past_views(node.output))
-        if readers and all(r.op == "Convert" and r.output.dtype.is_float for r in readers):
-            continue
-        terms = multiply_adds(node) // node.output.elements
-        largest = terms * math.prod(_magnitude(subject, tensor) for tensor in node.inputs[:2])
-        if largest > _EXACT_IN_FP32:
-            yield Finding(node, f"its sums of {terms} products can pass 2^24")
-
-
-def _magnitude(subject: Subject, tensor: Tensor) -> int:
-    """A bound on an integer tensor's values: its own, or that of the type it was widened from."""
-    while (node := subject.producer(tensor)) and node.op in VIEWS | {"Convert", "Subtract"}:
-        tensor = node.inputs[0]
-    if tensor.value is not None:
-        return int(max(map(abs, tensor.value.ravel().tolist()), default=0))
-    return 1 << tensor.dtype.bits
-
-
-def quantised_sampling(subject: Subject, float_type: DType) -> Findings:
-    if float_type is DType.F16 and subject.nodes("FakeQuantize"):
-        for node in subject.nodes("GridSample")[:1]:
-            yield Finding(node, "it is a quantised model with deformable attention, run in fp16")
-
-
 def _plugin_and_limit(target: Target, options: CompileOptions) -> tuple[Plugin, int]:
     return Plugin.of(target, options), max_allocation_bytes(target, options)
 
@@ -150,18 +88,78 @@ def _float_type(target: Target, options: CompileOptions) -> DType:
     return Plugin.of(target, options).float_type
 
 
+def _raised(name: str, find: Callable[..., Iterable[Finding]]) -> Rule:
+    return Rule(name, refusals.naming_layers(find), Voice.EXCEPTION)
+
+
 GPU_STEPS: Sequence[Sequence[Rule]] = (
+    # The plugin's passes over OpenVINO's graph.
     [
-        Rule("gpu_rank_limit", unsupported_ranks, Voice.EXCEPTION),
-        Rule("gpu_missing_operators", missing_operators, Voice.EXCEPTION),
+        _raised("gpu_unknown_rank", unknown_rank),
+        _raised("gpu_unsigned_negative", operand_type),
+        Rule("gpu_f64_cast_like", refusals.doubles_cast_alike, Voice.EXCEPTION, _float_type),
     ],
+    # Each operator becomes a primitive.
+    [
+        _raised("gpu_missing_operators", refusals.missing_operators),
+        _raised("gpu_scatter_reduction", attribute_value),
+        _raised("gpu_runtime_axes", runtime_operand),
+        _raised("gpu_linear_resize_shape", refusals.linear_resize_shapes),
+        _raised("gpu_low_rank_prelu", refusals.low_rank_prelus),
+        _raised("gpu_split_rank", refusals.operator_rank),
+        Rule("gpu_runtime_sizes", runtime_operand, Voice.SILENT),
+    ],
+    # Shapes and types are inferred again.
+    [
+        _raised("gpu_rank_limit", refusals.beyond_formats),
+        _raised("gpu_integer_power", refusals.integer_powers),
+        _raised("gpu_integer_activation", refusals.integer_activations),
+    ],
+    [Rule("gpu_empty_product", refusals.empty_products, Voice.SILENT)],
+    [_raised("gpu_empty_reshape", refusals.empty_reshapes)],
+    # Formats are chosen, and then kernels.
+    [
+        _raised("gpu_operator_rank", refusals.operator_rank),
+        _raised("gpu_operand_type", operand_type),
+        _raised("gpu_strings", type_anywhere),
+    ],
+    [
+        _raised("gpu_integer_resize", refusals.integer_resizes),
+        _raised("gpu_float4_output", port_type),
+        _raised("gpu_runtime_gru_weights", refusals.runtime_gru_weights),
+    ],
+    [
+        Rule(
+            "gpu_activation_on_cast",
+            defects.activations_cast_at_input,
+            Voice.EXCEPTION,
+            _float_type,
+        )
+    ],
+    [_raised("gpu_runtime_one_hot_depth", refusals.runtime_one_hot_depths)],
     [Rule(_ALLOCATION_LIMIT, oversized_buffers, Voice.EXCEPTION, _plugin_and_limit)],
     [Rule("gpu_memory_limit", exceeds_memory, Voice.EXCEPTION, Plugin.of)],
+    # The first inference.
     [
-        Rule("gpu_cubic_resize", cubic_resizes, Voice.SILENT),
-        Rule("gpu_f64_ceiling", f64_ceilings, Voice.SILENT),
-        Rule("gpu_i16_constant_maximum", i16_constant_maxima, Voice.SILENT),
-        Rule("gpu_integer_convolution_in_floats", inexact_integer_sums, Voice.SILENT),
-        Rule("gpu_quantised_detector_on_xe3", quantised_sampling, Voice.SILENT, _float_type),
+        _raised("gpu_empty_input", refusals.empty_inputs_of_dynamic_model),
+        _raised("gpu_dynamic_integer_resize", refusals.integer_resizes),
+        _raised("gpu_empty_broadcast", refusals.empty_broadcasts),
+    ],
+    [
+        Rule("gpu_lost_activations", defects.activations_lost_at_input, Voice.SILENT, _float_type),
+        Rule("gpu_cast_too_early", defects.activations_cast_at_input, Voice.SILENT, _float_type),
+        Rule("gpu_later_sample", defects.later_samples_as_outputs, Voice.SILENT, _float_type),
+        Rule("gpu_later_row", defects.later_rows_in_arithmetic, Voice.SILENT),
+        Rule("gpu_runtime_pads", defects.runtime_pads, Voice.SILENT),
+        Rule("gpu_signed_remainder", defects.signed_remainders, Voice.SILENT),
+        Rule("gpu_linear_resize_of_channels", defects.linear_resizes_of_channels, Voice.SILENT),
+        Rule("gpu_vector_einsum", defects.vector_contractions, Voice.SILENT),
+        Rule("gpu_cubic_resize", defects.cubic_resizes, Voice.SILENT),
+        Rule("gpu_i16_constant_maximum", defects.i16_constant_maxima, Voice.SILENT),
+        Rule("gpu_integer_convolution_in_floats", defects.inexact_integer_sums, Voice.SILENT),
+        Rule(
+            "gpu_quantised_detector_on_xe3", defects.quantised_sampling, Voice.SILENT, _float_type
+        ),
+        Rule("gpu_elementwise_rank", refusals.beyond_formats, Voice.SILENT),
     ],
 )

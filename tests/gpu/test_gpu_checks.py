@@ -75,7 +75,7 @@ def test_an_operator_is_refused_until_the_plugin_has_it():
 @pytest.mark.parametrize(("rank", "verdict"), [(8, "compiles"), (9, "rejected")])
 def test_rank_limit(rank, verdict):
     shape = f"float[{','.join('2' * rank)}]"
-    assert assess(read(f"({shape} x) => ({shape} y) {{ y = Relu(x) }}")).verdict == verdict
+    assert assess(read(f"({shape} x) => ({shape} y) {{ y = Transpose(x) }}")).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,8 @@ def test_rank_limit(rank, verdict):
     [
         ("cubic", "half_pixel", "2025.4", "wrong_results"),
         ("cubic", "half_pixel", "2026.0", "wrong_results"),
-        ("cubic", "half_pixel", "2026.5", "unknown"),
+        ("cubic", "half_pixel", "2026.5", "compiles"),
+        ("cubic", "half_pixel", "2025.3", "unknown"),
         ("cubic", "align_corners", "2025.4", "compiles"),
         ("linear", "half_pixel", "2025.4", "compiles"),
     ],
@@ -98,10 +99,22 @@ def test_cubic_resize(mode, coordinates, openvino, verdict):
     assert assess(model, openvino=openvino).verdict == verdict
 
 
-@pytest.mark.parametrize(("dtype", "verdict"), [("double", "wrong_results"), ("float", "compiles")])
-def test_ceiling_after_relu(dtype, verdict):
-    model = read(f"({dtype}[4] x) => ({dtype}[4] y) {{ r = Relu(x) y = Ceil(r) }}")
-    assert assess(model, openvino="2026.0").verdict == verdict
+@pytest.mark.parametrize(
+    ("dtype", "precision", "verdict"),
+    [
+        ("double", "f32", "wrong_results"),
+        ("float", "f16", "wrong_results"),
+        ("float", "f32", "compiles"),
+    ],
+)
+def test_activations_are_lost_only_where_the_input_is_converted(dtype, precision, verdict):
+    model = read(f"({dtype}[1] x) => ({dtype}[1] y) {{ r = Relu(x) y = Ceil(r) }}")
+    assert assess(model, openvino="2026.0", INFERENCE_PRECISION_HINT=precision).verdict == verdict
+
+
+def test_a_rule_is_recorded_only_on_the_gpus_that_the_plugin_ran_as():
+    model = read("(int32[4] a, int32[4] b) => (int32[4] y) { y = Pow(a, b) }")
+    assert [assess(model, gpu).basis for gpu in ("mtl-gpu", "b580")] == ["recorded", "inferred"]
 
 
 @pytest.mark.parametrize(("dtype", "verdict"), [("int16", "wrong_results"), ("int32", "compiles")])

@@ -72,10 +72,10 @@ def test_a_crash_is_an_error_that_auto_cannot_catch():
 
 
 def test_a_known_miscompilation_is_flagged_and_not_imitated():
-    model = read("(double[2] x) => (double[2] y) { r = Relu(x) y = Ceil(r) }")
-    with pytest.warns(WrongResultsWarning, match="gpu_f64_ceiling"):
+    model = read("(double[1,2] x) => (double[1,2] y) { r = Relu(x) y = Ceil(r) }")
+    with pytest.warns(WrongResultsWarning, match="gpu_lost_activations"):
         compiled = Core("a770", openvino="2026.0").compile_model(model)
-    assert compiled([0.5, 1.5])["y"].tolist() == [1, 2]
+    assert compiled([[0.5, 1.5]])["y"].tolist() == [[1, 2]]
 
 
 def test_query_model_leaves_out_the_guilty_node(yolo):

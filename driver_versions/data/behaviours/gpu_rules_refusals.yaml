@@ -1,0 +1,336 @@
+# What the GPU plugin refuses. It was run from each release's Linux wheel as a GPU without XMX (see
+# docs/record.md), with the ends of each span found by bisection. So each span comes twice: as
+# inferred, and as recorded on those GPUs. Messages are the newest release's; `log` has older ones.
+
+- name: gpu_unknown_rank
+  kind: check
+  device: gpu
+  summary: The rank of a tensor is known only at run time.
+  remedy: Give the input a shape with --shape, or make the axes or the shape a constant.
+  failure:
+    outcome: rejected
+    message: "Check 'rank().is_static()' failed at src/core/include/openvino/core/partial_shape.hpp"
+  spans: &always
+    - &inferred {basis: inferred, source: the GPU plugin does so on GPUs without XMX}
+    - &recorded {architectures: [Xe-LP, Xe-LPG], basis: recorded, source: the GPU plugin of the Linux wheels}
+
+- name: gpu_unsigned_negative
+  kind: check
+  device: gpu
+  summary: A Negative of unsigned integers becomes a product with -1, which the type cannot hold.
+  remedy: Cast to a signed type first.
+  params: {refused: [{ops: Negative, types: u8 u16 u32 u64}]}
+  failure:
+    outcome: rejected
+    message: "[ConvertNegative] END: node: opset1::Negative {node} {operands} CALLBACK HAS THROWN"
+  spans: *always
+
+- name: gpu_f64_cast_like
+  kind: check
+  device: gpu
+  summary: >-
+    In fp16, a cast to the type of an f64 tensor meets a constant, as in a LayerNormalization of f64.
+  remedy: Export the model in f32.
+  failure:
+    outcome: rejected
+    message: "Arguments do not have the same element type (arg0 element type: f16, arg1 element type: f32)"
+  spans: [{<<: *inferred, openvino: "2024.0.."}, {<<: *recorded, openvino: "2024.0.."}]
+
+- name: gpu_missing_operators
+  kind: check
+  device: gpu
+  summary: The plugin has no kernel for the operator, and no pass that rewrites it.
+  remedy: Use a later OpenVINO, or run that part of the model on the CPU (HETERO:GPU,CPU).
+  failure:
+    outcome: rejected
+    message: "Operation: {node} of type {op}({opset}) is not supported"
+  spans:
+    - openvino: "2026.1.."
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack]}
+      basis: inferred
+      source: &factories the operator factories in the GPU plugin of each release's Linux wheel
+    - openvino: 2025.2..2026.0
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack, SegmentMax]}
+      basis: inferred
+      source: *factories
+    - openvino: 2025.0..2025.1
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack, SegmentMax, Col2Im, ISTFT]}
+      basis: inferred
+      source: *factories
+    - openvino: 2024.5..2024.6
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack, SegmentMax, Col2Im, ISTFT,
+        STFT, SearchSorted]}
+      basis: inferred
+      source: *factories
+    - openvino: "2024.4"
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack, SegmentMax, Col2Im, ISTFT,
+        STFT, SearchSorted, BitwiseAnd, BitwiseOr, BitwiseXor]}
+      basis: inferred
+      source: *factories
+    - openvino: ..2024.3
+      params: {ops: [BitwiseNot, Inverse, StringTensorPack, StringTensorUnpack, SegmentMax, Col2Im, ISTFT,
+        STFT, SearchSorted, BitwiseAnd, BitwiseOr, BitwiseXor, BitwiseLeftShift, BitwiseRightShift]}
+      basis: inferred
+      source: *factories
+
+- name: gpu_scatter_reduction
+  kind: check
+  device: gpu
+  summary: A ScatterND has a reduction.
+  remedy: Use ScatterElements, which has reductions, or run the node on the CPU (HETERO:GPU,CPU).
+  params: {ops: [ScatterNDUpdate], attribute: reduction, accepted: [none]}
+  failure:
+    outcome: rejected
+    message: "Operation: {node} of type ScatterNDUpdate(opset15) is not supported"
+  spans:
+    - *inferred
+    - {<<: *recorded, openvino: "2026.3.."}
+
+- name: gpu_runtime_axes
+  kind: check
+  device: gpu
+  summary: The axes of a reduction or a CumSum come at run time.
+  remedy: Make the axes a constant.
+  params:
+    operands: {CumSum: [1], ReduceL1: [1], ReduceL2: [1], ReduceLogicalAnd: [1], ReduceLogicalOr: [1],
+      ReduceMax: [1], ReduceMean: [1], ReduceMin: [1], ReduceProd: [1], ReduceSum: [1]}
+  failure: {outcome: rejected, message: "Unsupported parameter nodes type in {node} ({op})"}
+  spans: *always
+
+- name: gpu_linear_resize_shape
+  kind: check
+  device: gpu
+  summary: A linear resize has a rank other than 2, 4 and 5, or names only some of its spatial axes.
+  remedy: Add an axis of size 1 to make rank 4, and give a scale for every axis.
+  failure:
+    outcome: rejected
+    message: Mode 'linear_onnx' supports only 2D or 4D, 5D tensors
+    log:
+      - Mode 'linear_onnx' supports only axes with size 2, 3 or equal to input rank
+      - Mode 'linear_onnx' supports only case when axes =
+  spans: *always
+
+- name: gpu_low_rank_prelu
+  kind: check
+  device: gpu
+  summary: A PRelu works on a vector or a scalar. From 2025.3, a single constant slope is fine.
+  remedy: Add a leading axis of size 1.
+  failure:
+    outcome: rejected
+    message: Input {layer} hasn't been found in primitive_ids map
+  spans:
+    - &span1 {<<: *inferred, openvino: "2025.3..", params: {takes_one_slope: true}}
+    - &span2 {<<: *inferred, openvino: "..2025.2", params: {takes_one_slope: false}}
+    - {<<: [*recorded, *span1]}
+    - {<<: [*recorded, *span2]}
+
+- name: gpu_split_rank
+  kind: check
+  device: gpu
+  summary: A Split works above rank 6.
+  remedy: &merge Merge neighbouring axes that the operator does not work along.
+  params: {most: {Split: 6, VariadicSplit: 6}}
+  failure: {outcome: rejected, message: "Invalid dimensions size({rank}) for gpu tensor"}
+  spans: *always
+
+- name: gpu_runtime_sizes
+  kind: check
+  device: gpu
+  summary: >-
+    The sizes of a Col2Im come at run time; or the values of a OneHot, before 2026.5; or its depth,
+    before 2024.6.
+  remedy: Make the operand a constant.
+  failure: {outcome: crashes, message: the GPU plugin reads an operand as a constant}
+  spans:
+    - &span3 {<<: *inferred, openvino: "2026.5..", params: {operands: {Col2Im: [1, 2]}}}
+    - &span4 {<<: *inferred, openvino: "2024.6..2026.4", params: {operands: {Col2Im: [1, 2], OneHot: [2,
+        3]}}}
+    - &span5 {<<: *inferred, openvino: "..2024.5", params: {operands: {OneHot: [1, 2, 3]}}}
+    - {<<: [*recorded, *span3]}
+    - {<<: [*recorded, *span4]}
+    - {<<: [*recorded, *span5]}
+
+- name: gpu_rank_limit
+  kind: check
+  device: gpu
+  summary: An operator that is not element-wise works above rank 8, for which there is no format.
+  remedy: *merge
+  params: {elementwise: false}
+  failure: {outcome: rejected, message: "Can't adjust format bfyx to the new rank ({rank})"}
+  spans: *always
+
+- name: gpu_integer_power
+  kind: check
+  device: gpu
+  summary: Integers are raised to a power that is not one constant. ONNX's BitShift is read as such.
+  remedy: Cast to floats first.
+  failure:
+    outcome: rejected
+    message: Requested eltwise mode is not supported for integer types.
+  spans: *always
+
+- name: gpu_integer_activation
+  kind: check
+  device: gpu
+  summary: A constant power, a PRelu or an Erf works on integers; or a Sign, before 2026.2.
+  remedy: Cast to floats first, or write a small power as products.
+  failure:
+    outcome: rejected
+    message: Requested activation is not supported for integer type.
+    log: [&no_build "[GPU] clBuildProgram, error code: -11 CL_BUILD_PROGRAM_FAILURE"]
+  spans:
+    - &span6 {<<: *inferred, openvino: "2026.2..", params: {ops: [Erf, Power, PRelu]}}
+    - &span7 {<<: *inferred, openvino: "..2026.1", params: {ops: [Erf, Power, PRelu, Sign]}}
+    - {<<: [*recorded, *span6]}
+    - {<<: [*recorded, *span7]}
+
+- name: gpu_empty_product
+  kind: check
+  device: gpu
+  summary: In a static model, an empty tensor is multiplied by a matrix.
+  remedy: &empty Remove the branch that is always empty, or make that dimension dynamic.
+  failure: {outcome: crashes, message: the GPU plugin divides by a size of 0}
+  spans: [{<<: *inferred, openvino: "2023.2.."}, {<<: *recorded, openvino: "2023.2.."}]
+
+- name: gpu_empty_reshape
+  kind: check
+  device: gpu
+  summary: In a static model, an empty tensor is reshaped, reduced, selected or in a batched product.
+  remedy: *empty
+  failure: {outcome: rejected, message: "[GPU] Output shape is not provided"}
+  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
+
+- name: gpu_operator_rank
+  kind: check
+  device: gpu
+  summary: The operator's kernel has no format of this rank. Most stop at rank 6, and some at 5 or 4.
+  remedy: *merge
+  params:
+    most: {LRN: 4, GroupNormalization: 5, Interpolate: 5, LogSoftmax: 5, OneHot: 5, Select: 5, TopK: 5,
+      Broadcast: 6, CumSum: 6, Gather: 6, GatherElements: 6, GatherND: 6, MatMul: 6, NonZero: 6, Pad: 6,
+      ScatterElementsUpdate: 6, Slice: 6, StridedSlice: 6, Tile: 6}
+  failure: &no_format
+    outcome: rejected
+    message: "[GPU] No layout format available for {layer}, impl_type:"
+    log: ["[GPU] Can't choose implementation for {layer} node"]
+  spans:
+    - &span8 {<<: *inferred, openvino: "2026.4.."}
+    - &span9 {<<: *inferred, openvino: "2025.3..2026.3", params: {formerly: {Concat: 6}}}
+    - &span10 {<<: *inferred, openvino: "2024.2..2025.2", params: {formerly: {Concat: 6,
+        ScatterNDUpdate: 6}}}
+    - &span11 {<<: *inferred, openvino: "..2024.1", params: {formerly: {Concat: 6, ScatterNDUpdate: 6,
+        Select: 4}}}
+    - {<<: [*recorded, *span8]}
+    - {<<: [*recorded, *span9]}
+    - {<<: [*recorded, *span10]}
+    - {<<: [*recorded, *span11]}
+
+- name: gpu_operand_type
+  kind: check
+  device: gpu
+  summary: >-
+    The operator's kernel lacks the type: wide integers in DepthToSpace, or bytes in GatherND,
+    ScatterElements and CumSum. Older releases lack more.
+  remedy: Cast to floats or to int32 around the operator.
+  failure: *no_format
+  spans:
+    - &span12 {<<: *inferred, openvino: "2026.0..", params: {refused: [&blocks {ops: DepthToSpace,
+        types: &wide i16 u16 i32 u32 i64 u64}, &indexing {ops: GatherND ScatterElementsUpdate, types: i8 u8
+        boolean}, {ops: CumSum, types: i8}]}}
+    - &span13 {<<: *inferred, openvino: "2025.2..2025.4", params: {refused: [*blocks, *indexing, &sums
+        {ops: CumSum, types: i8 u8}]}}
+    - &span14 {<<: *inferred, openvino: "2025.0..2025.1", params: {refused: [*blocks, *indexing, *sums,
+        &space {ops: SpaceToDepth, types: *wide}]}}
+    - &span15 {<<: *inferred, openvino: "2024.5..2024.6", params: {refused: [*blocks, *indexing, *sums,
+        *space, &top {ops: TopK, types: u8}]}}
+    - &span16 {<<: *inferred, openvino: "..2024.4", params: {refused: [*indexing, *sums, *top, {ops:
+        DepthToSpace SpaceToDepth, types: i32 u32 i64 u64}]}}
+    - {<<: [*recorded, *span12]}
+    - {<<: [*recorded, *span13]}
+    - {<<: [*recorded, *span14]}
+    - {<<: [*recorded, *span15]}
+    - {<<: [*recorded, *span16]}
+
+- name: gpu_strings
+  kind: check
+  device: gpu
+  summary: The model has a tensor of strings.
+  remedy: Run that part of the model on the CPU.
+  params: {types: [string]}
+  failure: {outcome: rejected, message: the GPU plugin has no kernel for strings}
+  spans: [{<<: *inferred, openvino: "2024.3.."}, {<<: *recorded, openvino: "2024.3.."}]
+
+- name: gpu_integer_resize
+  kind: check
+  device: gpu
+  summary: A resize works on integers wider than a byte, or is cubic on integers.
+  remedy: &resize Cast to floats around the resize.
+  params: {dynamic: false}
+  failure: {outcome: rejected, message: &no_resize "[GPU] Could not find a suitable kernel for {layer} params raw string"}
+  spans: *always
+
+- name: gpu_float4_output
+  kind: check
+  device: gpu
+  summary: An output has the type f4e2m1.
+  remedy: Return a wider type.
+  params: {types: [f4e2m1], sides: [output]}
+  failure: {outcome: rejected, message: "[GPU] Failed to select implementation for name:result:{node} type: reorder"}
+  spans:
+    - *inferred
+    - {<<: *recorded, openvino: "2026.5"}
+
+- name: gpu_runtime_gru_weights
+  kind: check
+  device: gpu
+  summary: The recurrent weights of a GRU come at run time.
+  remedy: Make the weights constants.
+  failure: {outcome: rejected, message: "[GPU] Input layout doesn't match required reorder weights layout"}
+  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
+
+- name: gpu_activation_on_cast
+  kind: check
+  device: gpu
+  summary: >-
+    An input goes through one activation, such as Round or Exp, into a cast to integers. All three
+    merge into one kernel, which calls the function on integers and does not build.
+  remedy: Feed the input as f16, or set INFERENCE_PRECISION_HINT=f32.
+  params: {builds: false}
+  failure: {outcome: rejected, message: *no_build}
+  spans: *always
+
+- name: gpu_runtime_one_hot_depth
+  kind: check
+  device: gpu
+  summary: A OneHot of indices with a fixed shape gets its depth at run time.
+  remedy: Make the depth a constant.
+  failure: {outcome: rejected, message: "Incorrect parameters configuration: shape does not fit input size."}
+  spans: [{<<: *inferred, openvino: "2024.6.."}, {<<: *recorded, openvino: "2024.6.."}]
+
+- name: gpu_empty_input
+  kind: check
+  device: gpu
+  summary: A dynamic model has an input whose fixed shape is empty.
+  remedy: *empty
+  failure:
+    outcome: rejected
+    stage: inference
+    message: "[GPU] Unexpected layout of input memory for parameter:{node} node!"
+  spans: [{<<: *inferred, openvino: "2024.3.."}, {<<: *recorded, openvino: "2024.3.."}]
+
+- name: gpu_dynamic_integer_resize
+  kind: check
+  device: gpu
+  summary: A dynamic resize works on integers wider than a byte, or is cubic on integers.
+  remedy: *resize
+  params: {dynamic: true}
+  failure: {outcome: rejected, stage: inference, message: *no_resize}
+  spans: *always
+
+- name: gpu_empty_broadcast
+  kind: check
+  device: gpu
+  summary: In a static model, an operand is broadcast against an empty one.
+  remedy: *empty
+  failure: {outcome: rejected, stage: inference, message: "[GPU] Unexpected elements count for output tensor"}
+  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
