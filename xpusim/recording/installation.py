@@ -6,13 +6,14 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from xpusim.driver_versions.errors import XpusimError
 from xpusim.driver_versions.numbering import dotted_numbers, minor_release
 from xpusim.driver_versions.releases import LATEST, all_compilers, find_compiler, find_openvino
+from xpusim.recording import worker
 
 HOME_VARIABLE = "NPU_ORACLE_HOME"
 
@@ -31,30 +32,65 @@ class CompilerUnavailableError(XpusimError):
 
 @dataclass(frozen=True)
 class Installation:
-    """How to start a Python that can import one Windows wheel of OpenVINO."""
+    """How to start a Python that can import one wheel of OpenVINO, and the worker in it."""
 
     wheel: str
     python: tuple[str, ...]
     import_paths: tuple[Path, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    worker: tuple[str, ...] = (worker.__file__,)
 
 
 def compiler_home() -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or Path.home() / ".cache" / "npu-oracle").absolute()
 
 
-def installations() -> list[Installation]:
-    """Every wheel that can run here, oldest first."""
-    home = compiler_home()
-    wheels = {
+def wheels_in(parent: Path) -> dict[str, Path]:
+    return {
         folder.name: folder
-        for folder in home.glob("wheels/*")
+        for folder in parent.glob("*")
         if _WHEEL_VERSION.fullmatch(folder.name) and (folder / "openvino").is_dir()
     }
+
+
+def own_wheel() -> str:
+    return ".".join(importlib.metadata.version("openvino").split(".")[:3])
+
+
+def newest_matching(present: Iterable[Installation], openvino: str | None) -> Installation | None:
+    """That very wheel, or else the newest of that OpenVINO version; of any, by default."""
+    wanted = wanted_version(openvino)
+    matching = [
+        one
+        for one in present
+        if wanted == LATEST or minor_release(one.wheel) == minor_release(wanted)
+    ]
+    return max(
+        matching, key=lambda one: (one.wheel == wanted, dotted_numbers(one.wheel)), default=None
+    )
+
+
+def wanted_version(openvino: str | None) -> str:
+    return (openvino or LATEST).strip().lower().removeprefix("v")
+
+
+def not_set_up(what: str, present: Sequence[Installation], commands: Iterable[str]) -> XpusimError:
+    others = f" (installed: {', '.join(one.wheel for one in present)})" if present else ""
+    return CompilerUnavailableError(
+        f"{what} is not set up in {compiler_home()}{others}. "
+        f"xpusim installs nothing by itself; to get it, run:\n"
+        + "".join(f"  {command}\n" for command in commands)
+        + f"Set {HOME_VARIABLE} to use another folder."
+    )
+
+
+def installations() -> list[Installation]:
+    """Every wheel whose NPU compiler can run here, oldest first."""
+    home = compiler_home()
+    wheels = wheels_in(home / "wheels")
     found = {}
     if sys.platform == "win32":
-        own = ".".join(importlib.metadata.version("openvino").split(".")[:3])
-        found[own] = Installation(own, (sys.executable,))
+        found[own_wheel()] = Installation(own_wheel(), (sys.executable,))
         for wheel, folder in wheels.items():
             found[wheel] = Installation(wheel, (sys.executable,), (folder,))
     elif (wine := shutil.which("wine")) and (python := home / "winpy" / "python.exe").is_file():
@@ -67,15 +103,9 @@ def installations() -> list[Installation]:
 
 def find_installation(openvino: str | None = None) -> Installation:
     """The newest installed wheel of an OpenVINO version, listed or not; of any, by default."""
-    wanted = (openvino or LATEST).strip().lower().removeprefix("v")
-    present = installations()
-    matching = [one for one in present if one.wheel == wanted] or [
-        one
-        for one in present
-        if wanted == LATEST or minor_release(one.wheel) == minor_release(wanted)
-    ]
-    if matching:
-        return matching[-1]
+    wanted, present = wanted_version(openvino), installations()
+    if found := newest_matching(present, wanted):
+        return found
     compiler = find_openvino(wanted).bundled_compiler
     if compiler is None:
         first = next(compiler.wheel for compiler in all_compilers() if compiler.wheel)
@@ -83,13 +113,7 @@ def find_installation(openvino: str | None = None) -> Installation:
             f"OpenVINO {wanted} bundles no NPU compiler; wheels from {first} on do"
         )
     wheel = find_compiler(compiler).wheel or ""
-    others = f" (installed: {', '.join(one.wheel for one in present)})" if present else ""
-    raise CompilerUnavailableError(
-        f"Intel's NPU compiler of OpenVINO {wheel} is not set up in {compiler_home()}{others}. "
-        f"xpusim installs nothing by itself; to get it, run:\n"
-        + "".join(f"  {command}\n" for command in setup_commands(wheel))
-        + f"Set {HOME_VARIABLE} to use another folder."
-    )
+    raise not_set_up(f"Intel's NPU compiler of OpenVINO {wheel}", present, setup_commands(wheel))
 
 
 def setup_commands(wheel: str) -> list[str]:

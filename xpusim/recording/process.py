@@ -37,7 +37,7 @@ class WorkerProcess:
         self._folder = tempfile.TemporaryDirectory(prefix="xpusim-", ignore_cleanup_errors=True)
         self.folder = Path(self._folder.name)  # The compiler writes its trace here.
         self.requests_served = 0
-        command = [*installation.python, worker.__file__, *map(str, installation.import_paths)]
+        command = [*installation.python, *installation.worker, *map(str, installation.import_paths)]
         try:
             # Python under Wine needs pipes on all three streams.
             self._process = subprocess.Popen(

@@ -1,26 +1,36 @@
-"""Asks Intel's real NPU compiler about a model. It needs no NPU."""
+"""Asks Intel's real NPU compiler or GPU plugin about a model. It needs no such hardware."""
 
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.shapes import Shapes, parse_shape
 from xpusim.compiler.options import CompileOptions
-from xpusim.driver_versions.errors import InputError
+from xpusim.driver_versions.errors import InputError, unknown_name
 from xpusim.driver_versions.platforms import Platform, find_platform
+from xpusim.recording import gpu_failures
+from xpusim.recording.gpu_installation import find_gpu_installation, posing_as, require_pose
 from xpusim.recording.installation import Installation, find_installation
 from xpusim.recording.process import Exchange, WorkerProcess
 from xpusim.recording.staging import Compilable, stage
+from xpusim.recording.worker import INFERRING
 
 DEFAULT_TIMEOUT_S = 600.0
 DEFAULT_MEMORY_LIMIT_MB = 8192.0
 
+FINDERS = {"npu": find_installation, "gpu": find_gpu_installation}
+
+_DEFAULT_PLATFORMS = {"npu": "lnl-npu", "gpu": "mtl-gpu"}
+_REQUESTS_PER_GPU_WORKER = 100  # It can free no OpenCL program.
 _TRACE_FILE = "compileTimeScheduleTrace.json"
 _PARAMETERS_KEY = "NPU_COMPILATION_MODE_PARAMS"
 _MOST_CONSOLE_LINES = 12
@@ -50,6 +60,7 @@ class Answer:
 
     verdict: Verdict
     message: str | None = None  # The one line that best states the cause.
+    stage: str | None = None  # Of a failure: compile or inference.
     pass_name: str | None = None
     node: str | None = None
     error: str | None = None  # The whole exception.
@@ -59,6 +70,7 @@ class Answer:
     cpu_s: float | None = None
     peak_memory_mb: float | None = None  # Of the worker so far, and on Linux only.
     trace: Mapping[str, Any] | None = field(default=None, repr=False)  # In Chrome's format.
+    outputs: tuple[Array, ...] = field(default=(), repr=False)
 
     @property
     def log(self) -> str:
@@ -76,16 +88,20 @@ class RealCompiler:
         self,
         openvino: str | Installation | None = None,
         *,
+        device: str = "npu",
         timeout_s: float = DEFAULT_TIMEOUT_S,
         memory_limit_mb: float = DEFAULT_MEMORY_LIMIT_MB,
     ) -> None:
         if not (timeout_s > 0 and memory_limit_mb > 0):
             raise InputError("the time and memory limits must be above zero")
+        if device not in FINDERS:
+            raise unknown_name("device", device, FINDERS)
+        self._device = device
         self._installation = (
-            openvino if isinstance(openvino, Installation) else find_installation(openvino)
+            openvino if isinstance(openvino, Installation) else FINDERS[device](openvino)
         )
         self._limits = (timeout_s, memory_limit_mb)
-        self._worker: WorkerProcess | None = None
+        self._workers: dict[Platform | None, WorkerProcess] = {}  # By the GPU that it poses as.
 
     @property
     def wheel(self) -> str:
@@ -94,31 +110,47 @@ class RealCompiler:
     def compile(
         self,
         model: Compilable,
-        platform: str = "lnl-npu",
+        platform: str | None = None,
         *,
         shape: Shapes | None = None,
         hint: str | None = None,
         config: Mapping[str, object] | None = None,
         estimate: bool = True,
         trace: bool = False,
+        inputs: Sequence[Array] | None = None,
     ) -> Answer:
         """Compile a file, a `zoo:` graph, an ONNX proto or a `Model`; absent weights are seeded.
 
         The estimate needs the compiler's log: turn it off to time the compiler as users run it.
+        The GPU plugin has no estimate and no trace, but runs `inputs`, in the model's order.
         """
-        properties = _properties(npu_platform(platform), CompileOptions.of(hint, config))
-        if estimate or trace:
-            properties["LOG_LEVEL"] = "LOG_INFO"
+        found = real_platform(platform or _DEFAULT_PLATFORMS[self._device])
+        if found.device != self._device:
+            raise InputError(
+                f"{found} is not {'an NPU' if self._device == 'npu' else 'a GPU'}; "
+                f'ask a RealCompiler(device="{found.device}")'
+            )
+        if inputs is not None and found.device == "npu":
+            raise InputError("the NPU's compiler runs no inputs without an NPU")
+        properties = _properties(found, CompileOptions.of(hint, config))
+        request = {
+            "device": found.device.upper(),
+            "shapes": shape_texts(shape),
+            "config": properties,
+        }
         with staged(model) as path:
-            request = {"path": str(path), "shapes": shape_texts(shape), "config": properties}
+            request["path"] = str(path)
+            if found.device == "gpu":
+                return self._ask_gpu(request, found, inputs)
+            if estimate or trace:
+                properties["LOG_LEVEL"] = "LOG_INFO"
             answer = self._ask(_traced(request) if trace else request)
             # Tracing has faults of its own, which are not the model's.
             return self._ask(request) if trace and not answer.verdict.runs else answer
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
-            self._worker = None
+        while self._workers:
+            self._workers.popitem()[1].close()
 
     def __enter__(self) -> Self:
         return self
@@ -126,14 +158,37 @@ class RealCompiler:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _ask(self, request: dict[str, Any]) -> Answer:
-        worker = self._worker = self._worker or WorkerProcess(self._installation)
+    def _exchange(self, request: dict[str, Any], gpu: Platform | None) -> tuple[Exchange, Path]:
+        """What came back, and the folder in which the compiler ran."""
+        if gpu not in self._workers:
+            self._workers[gpu] = WorkerProcess(
+                posing_as(self._installation, gpu) if gpu else self._installation
+            )
+        worker = self._workers[gpu]
         exchange = worker.ask(request, *self._limits)
-        if exchange.reply is None:
-            self.close()
-            if worker.requests_served > 1 and exchange.exit_status is not None:
-                return self._ask(request)  # An earlier model may have damaged the process.
-        trace_file = worker.folder / _TRACE_FILE
+        if exchange.reply is None or (gpu and worker.requests_served >= _REQUESTS_PER_GPU_WORKER):
+            self._workers.pop(gpu).close()
+        if exchange.reply is None and worker.requests_served > 1 and not exchange.limit_passed:
+            return self._exchange(request, gpu)  # An earlier model may have damaged the process.
+        return exchange, worker.folder
+
+    def _ask_gpu(
+        self, request: dict[str, Any], gpu: Platform, inputs: Sequence[Array] | None
+    ) -> Answer:
+        if inputs is None:
+            return _gpu_answer(self._exchange(request, gpu)[0])
+        with tempfile.TemporaryDirectory(prefix="xpusim-") as folder:
+            tensors = Path(folder) / "tensors.npz"
+            np.savez(tensors, *inputs)
+            answer = _gpu_answer(self._exchange(request | {"tensors": str(tensors)}, gpu)[0])
+            if answer.verdict is not Verdict.COMPILES:
+                return answer
+            with np.load(tensors) as stored:
+                return replace(answer, outputs=tuple(stored.values()))
+
+    def _ask(self, request: dict[str, Any]) -> Answer:
+        exchange, folder = self._exchange(request, None)
+        trace_file = folder / _TRACE_FILE
         trace = json.loads(trace_file.read_text(errors="replace")) if trace_file.exists() else None
         trace_file.unlink(missing_ok=True)
         return _answer(exchange, trace)
@@ -146,17 +201,20 @@ def staged(model: Compilable) -> Iterator[Path]:
         yield stage(model, Path(folder))
 
 
-def npu_platform(name: str) -> Platform:
+def real_platform(name: str) -> Platform:
+    """A platform whose real compiler runs without the hardware."""
     platform, _ = find_platform(name)
-    if platform.device != "npu":
-        raise InputError(f"the real compiler is the NPU's, and {platform} is not an NPU")
+    if platform.device not in FINDERS:
+        raise InputError(f"{platform} is not an NPU or a GPU, so it has no compiler to ask")
+    if platform.device == "gpu":
+        require_pose(platform)
     return platform
 
 
 def _properties(platform: Platform, options: CompileOptions) -> dict[str, str]:
     fixed = {"NPU_COMPILER_TYPE": "PLUGIN", "NPU_PLATFORM": platform.architecture}
     properties = dict(options.config)
-    for key, value in fixed.items():
+    for key, value in fixed.items() if platform.device == "npu" else ():
         if properties.setdefault(key, value) != value:
             raise InputError(f"{key} must be {value} for the bundled compiler on {platform}")
     if options.hint != "latency":
@@ -197,7 +255,7 @@ def _answer(exchange: Exchange, trace: Mapping[str, Any] | None) -> Answer:
             trace=trace,
             **figures,
         )
-    error = reply.get("error", "").strip() or f"the process died with status {exchange.exit_status}"
+    error = _error(exchange)
     if "Cannot load library" in error:  # Wine's fault, so no verdict on the model.
         verdict = Verdict.UNKNOWN
     errors = (match[1] or match[2] for match in map(_CONSOLE_ERROR.match, exchange.log) if match)
@@ -207,6 +265,7 @@ def _answer(exchange: Exchange, trace: Mapping[str, Any] | None) -> Answer:
     return Answer(
         verdict=verdict,
         message=next(causes, error.splitlines()[-1]),
+        stage="compile",
         pass_name=_first_group(_FAILED_PASS, log),
         node=next((n for m in _NODE.finditer(log) if (n := m[1] or m[2]) != "main"), None),
         error=error,
@@ -214,6 +273,31 @@ def _answer(exchange: Exchange, trace: Mapping[str, Any] | None) -> Answer:
         peak_memory_mb=exchange.peak_memory_mb,
         **figures,
     )
+
+
+def _gpu_answer(exchange: Exchange) -> Answer:
+    """It has no times, which would be those of building kernels for a processor."""
+    if exchange.limit_passed:
+        return Answer(verdict=Verdict.UNKNOWN, message=exchange.limit_passed)
+    if exchange.reply and exchange.reply["verdict"] == Verdict.COMPILES:
+        return Answer(verdict=Verdict.COMPILES)
+    error = _error(exchange)
+    judge = gpu_failures.refusal if exchange.reply else gpu_failures.crash
+    verdict, message = judge(error, exchange.log)
+    is_unreadable = exchange.reply and exchange.reply["verdict"] == Verdict.UNREADABLE
+    return Answer(
+        verdict=Verdict.UNREADABLE if is_unreadable else verdict,
+        message=message,
+        stage="inference" if INFERRING in exchange.log else "compile",
+        node=gpu_failures.guilty_node(error),
+        error=error,
+        console=tuple(line for line in exchange.log if "error: " in line)[:_MOST_CONSOLE_LINES],
+    )
+
+
+def _error(exchange: Exchange) -> str:
+    error: str = (exchange.reply or {}).get("error", "").strip()
+    return error or f"the process died with status {exchange.exit_status}"
 
 
 def _first_group(pattern: re.Pattern[str], text: str) -> str | None:

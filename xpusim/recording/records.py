@@ -22,12 +22,13 @@ from xpusim.driver_versions.releases import LATEST, all_openvinos
 from xpusim.driver_versions.targets import Target, resolve_target
 from xpusim.models import expand_folders, is_built_in, load_model
 from xpusim.properties import user_options
-from xpusim.recording.installation import Installation, find_installation
+from xpusim.recording.installation import Installation
 from xpusim.recording.real_compiler import (
     DEFAULT_TIMEOUT_S,
+    FINDERS,
     Answer,
     RealCompiler,
-    npu_platform,
+    real_platform,
     shape_texts,
     staged,
 )
@@ -46,6 +47,7 @@ class Outcome(Data):
     device_ms: float | None = None
     compile_s: float | None = None
     rule: str | None = None  # Of a prediction.
+    stage: str | None = None  # Of a prediction.
     log: str | None = None  # Of the real compiler: give it to `explain`.
 
 
@@ -65,11 +67,11 @@ class Entry(Data):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def agrees(self) -> bool | None:
-        """None if a side has no verdict. The compiler cannot see wrong results, so those agree."""
+        """None if a side has no verdict. Compiling shows no fault of inference, so those agree."""
         if self.predicted is None or Verdict.UNKNOWN in (self.real.verdict, self.predicted.verdict):
             return None
         if self.real.verdict.runs:
-            return self.predicted.verdict.runs
+            return self.predicted.verdict.runs or self.predicted.stage == "inference"
         return self.real.verdict is self.predicted.verdict
 
 
@@ -108,9 +110,12 @@ def record(
 ) -> Record:
     """Run Intel's real compiler, by default the newest installed, on each NPU generation."""
     digests = {source: _sha256(source) for source in map(str, expand_folders(_many(models)))}
-    platforms = dict.fromkeys(npu_platform(p).name for p in _many(platform) or DEFAULT_PLATFORMS)
+    platforms = dict.fromkeys(map(real_platform, _many(platform) or DEFAULT_PLATFORMS))
     options, shapes = user_options(hint, config), shape_texts(shape)
-    wheels = {found.wheel: found for found in map(find_installation, _many(openvino) or [LATEST])}
+    wheels: dict[tuple[str, str], Installation] = {}  # By device and wheel.
+    for version, one in product(_many(openvino) or [LATEST], platforms):
+        found = FINDERS[one.device](version)
+        wheels[one.device, found.wheel] = found
 
     unasked = Outcome(verdict=Verdict.UNKNOWN)
     request: dict[str, Any] = {
@@ -119,8 +124,9 @@ def record(
         "config": dict(options.config),
     }
     planned = [
-        Entry(model=source, sha256=digest, platform=name, wheel=wheel, real=unasked, **request)
-        for (source, digest), wheel, name in product(digests.items(), wheels, platforms)
+        Entry(model=source, sha256=digest, platform=one.name, wheel=wheel, real=unasked, **request)
+        for (source, digest), (device, wheel), one in product(digests.items(), wheels, platforms)
+        if one.device == device
     ]
     # Predicting first finds a wrong shape or option before any long compilation.
     predicted = list(_with_predictions(planned, hardware))
@@ -132,24 +138,26 @@ def record(
 
 
 def _with_answers(
-    entries: Iterable[Entry], wheels: Mapping[str, Installation], timeout_s: float
+    entries: Iterable[Entry], wheels: Mapping[tuple[str, str], Installation], timeout_s: float
 ) -> Iterator[Entry]:
     with contextlib.ExitStack() as stack:
         compilers = {
-            wheel: stack.enter_context(RealCompiler(installation, timeout_s=timeout_s))
-            for wheel, installation in wheels.items()
+            (device, wheel): stack.enter_context(
+                RealCompiler(installation, device=device, timeout_s=timeout_s)
+            )
+            for (device, wheel), installation in wheels.items()
         }
         for model, group in groupby(entries, lambda entry: entry.model):
             yield from _answers_for_model(model, list(group), compilers)
 
 
 def _answers_for_model(
-    model: str, entries: list[Entry], compilers: Mapping[str, RealCompiler]
+    model: str, entries: list[Entry], compilers: Mapping[tuple[str, str], RealCompiler]
 ) -> Iterator[Entry]:
     try:
         with staged(model) as path:
             for entry in entries:
-                answer = compilers[entry.wheel].compile(
+                answer = compilers[real_platform(entry.platform).device, entry.wheel].compile(
                     path, entry.platform, shape=entry.shape, hint=entry.hint, config=entry.config
                 )
                 yield entry.model_copy(update={"real": _real_outcome(answer)})
@@ -177,7 +185,7 @@ def _with_predictions(entries: Iterable[Entry], hardware: str | Path | None) -> 
         for entry in group:
             options = CompileOptions.of(entry.hint, entry.config, hardware)
             cell = predict(compiler, _target(entry), options)
-            cause = {"message", "pass_name", "node", "rule"}
+            cause = {"message", "pass_name", "node", "rule", "stage"}
             outcome = Outcome(
                 verdict=cell.verdict,
                 device_ms=cell.device_ms,
@@ -190,7 +198,8 @@ def _with_predictions(entries: Iterable[Entry], hardware: str | Path | None) -> 
 def _target(entry: Entry) -> Target:
     """A wheel that is not listed yet is compared with the newest that is."""
     openvino = entry.wheel if minor_release(entry.wheel) in all_openvinos() else LATEST
-    return resolve_target(entry.platform, LATEST, openvino, "bundled")
+    is_npu = real_platform(entry.platform).device == "npu"
+    return resolve_target(entry.platform, LATEST, openvino, "bundled" if is_npu else "auto")
 
 
 def _sha256(model: str) -> str | None:
