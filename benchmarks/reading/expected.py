@@ -15,7 +15,7 @@ from xpusim.tolerances import ONNX_PRECISION, mismatch
 
 _RECURRENT = ("GRU", "LSTM", "RNN")
 # ONNX's reference ignores several of their arguments, or their older definitions.
-_RUNTIME_DECIDES = (*_RECURRENT, "Hardmax", "LogSoftmax", "Softmax")
+_RUNTIME_DECIDES = (*_RECURRENT, "ConvTranspose", "Hardmax", "LogSoftmax", "Softmax")
 # Each gets some of their pads wrong.
 _BOTH_DECIDE = ("AveragePool", "LpPool", "MaxPool")
 

@@ -44,6 +44,11 @@ class OnnxNodes:
         return read_names(self._bodies[0])
 
     @cached_property
+    def declares_dynamic_inputs(self) -> bool:
+        shapes = (port.type.tensor_type.shape for port in self._bodies[0].input)
+        return any(size.dim_value <= 0 for shape in shapes for size in shape.dim)
+
+    @cached_property
     def _stored(self) -> Mapping[str, onnx.TensorProto]:
         stored = {tensor.name: tensor for body in self._bodies for tensor in body.initializer}
         for node in self.of(["Constant"]):

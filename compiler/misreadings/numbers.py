@@ -103,9 +103,10 @@ def lacks_zero_point(node: OnnxNode, least_scales: int) -> bool:
 
 
 def with_zero_points(s: Spelling) -> list[Term]:
-    require(s.node.input(_SCALE).is_static)
-    zeros = s.constant(np.zeros(s.node.input(_SCALE).shape), s.node.output.dtype)
-    return s.again({_ZERO_POINT: zeros})
+    scale, node = s.node.input(_SCALE), s.node
+    require(scale.is_static)
+    levels = node.output if node.op == "QuantizeLinear" else node.input()
+    return s.again({_ZERO_POINT: s.constant(np.zeros(scale.shape), levels.dtype)})
 
 
 def has_blocks(node: OnnxNode) -> bool:
@@ -117,7 +118,17 @@ def has_blocks_past_first_axis(node: OnnxNode) -> bool:
 
 
 def has_half_scale(node: OnnxNode) -> bool:
-    return node.input(_SCALE).dtype is DType.F16
+    return node.input(_SCALE).dtype is DType.F16 and not has_blocks(node)
+
+
+def has_blocks_without_zero_point(node: OnnxNode) -> bool:
+    return has_blocks(node) and not node.has(_ZERO_POINT)
+
+
+def has_single_4_bit_zero_point(node: OnnxNode) -> bool:
+    if node.input().dtype.bits != 4 or (zero_point := node.input(_ZERO_POINT)).elements != 1:
+        return False
+    return zero_point.value is not None and bool(zero_point.value.astype(np.int8).any())
 
 
 def quantises_to(node: OnnxNode, types: list[str]) -> bool:

@@ -35,6 +35,19 @@ def has_scalar_length(node: OnnxNode) -> bool:
     return node.has(place) and node.input(place).has_rank and not node.input(place).rank
 
 
+def has_dynamic_signal(node: OnnxNode) -> bool:
+    """The reader runs before an application can give shapes."""
+    return not node.input().is_static or node.among.declares_dynamic_inputs
+
+
+def has_flat_signal(node: OnnxNode) -> bool:
+    return node.input().rank == 2
+
+
+def with_axis_for_parts(s: Spelling) -> list[Term]:
+    return s.again({0: s.input().widened(2)})
+
+
 def has_window_without_length_or_both_sides(node: OnnxNode) -> bool:
     return node.has(_WINDOW) and not (node.has(_FRAME_LENGTH) and node.attrs.get("onesided", 1))
 

@@ -43,6 +43,7 @@ _CROPS = Cure(windows.with_explicit_crops, "its pads are given")
 _OVERLAP = Cure(windows.with_next_overlap_limit, "its threshold is the next float")
 _SCAN = Cure(recurrence.lstm_as_scan, "it is a Scan over its steps")
 _TRANSFORM = Cure(spectra.as_whole_transform_of_second_axis, "it is a complex DFT of axis 1")
+_ZERO_POINTS = Cure(numbers.with_zero_points, "its zero points are given")
 _SUM = Cure(axes.reduce_by_sum, "it is written with ReduceSum")
 
 MISREADINGS: Mapping[str, Misreading] = {
@@ -60,14 +61,19 @@ MISREADINGS: Mapping[str, Misreading] = {
         axes.has_new_mode_name, Cure(axes.with_default_mode, "its mode is left to the default")
     ),
     "onnx_transform_length": Misreading(spectra.has_scalar_length, _TRANSFORM),
+    "onnx_stft_dynamic_signal": Misreading(spectra.has_dynamic_signal),
+    "onnx_stft_flat_signal": Misreading(
+        spectra.has_flat_signal,
+        Cure(spectra.with_axis_for_parts, "its signal has a last axis of 1"),
+    ),
     "onnx_stft_window": Misreading(spectra.has_window_without_length_or_both_sides),
     "onnx_affine_grid": Misreading(_always, _DEFINITION),
-    "onnx_quantise_without_zero_point": Misreading(
-        numbers.lacks_zero_point,
-        Cure(numbers.with_zero_points, "its zero points are given"),
-    ),
+    "onnx_quantise_without_zero_point": Misreading(numbers.lacks_zero_point, _ZERO_POINTS),
     "onnx_quantise_blocks": Misreading(numbers.has_blocks),
     "onnx_dequantise_blocks": Misreading(numbers.has_blocks_past_first_axis),
+    "onnx_dequantise_blocks_without_zero_point": Misreading(
+        numbers.has_blocks_without_zero_point, _ZERO_POINTS
+    ),
     "onnx_dequantise_half_scale": Misreading(numbers.has_half_scale),
     "onnx_quantise_type": Misreading(numbers.quantises_to),
     # Misread
@@ -126,6 +132,7 @@ MISREADINGS: Mapping[str, Misreading] = {
     "onnx_attention_grouped_heads": Misreading(attention.groups_heads, _DEFINITION),
     "onnx_attention_softcap": Misreading(attention.caps_and_masks, _DEFINITION),
     "onnx_attention_valid_keys": Misreading(attention.counts_valid_keys, _DEFINITION),
+    "onnx_dequantise_4_bit_zero_point": Misreading(numbers.has_single_4_bit_zero_point),
     "onnx_integer_division": Misreading(
         numbers.divides_negative_integers,
         Cure(numbers.divide_magnitudes, "it divides magnitudes and restores the sign"),

@@ -44,11 +44,23 @@ def first_cell(model, **target):
         ("Softmax<axis=1>(x)", 11, "onnx_softmax_flattening", "2026.4", "2026.5"),
         ("Shape<start=1>(x)", 15, "onnx_shape_range", "2024.0", "2024.1"),
         ("Pad(x, two, , one)", 18, "onnx_some_axes", "2025.4", "2026.0"),
-        ("AveragePool<kernel_shape=[2,2], dilations=[2,2]>(x)", 19, "onnx_pool_dilations", "2025.2", "2025.3"),
-        ('ConvTranspose<auto_pad="SAME_UPPER">(x, w)', 13, "onnx_deconvolution_auto_pad", "2025.3", "2025.4"),
+        (
+            "AveragePool<kernel_shape=[2,2], dilations=[2,2]>(x)",
+            19,
+            "onnx_pool_dilations",
+            "2025.2",
+            "2025.3",
+        ),
+        (
+            'ConvTranspose<auto_pad="SAME_UPPER">(x, w)',
+            13,
+            "onnx_deconvolution_auto_pad",
+            "2025.3",
+            "2025.4",
+        ),
         ("QuantizeLinear(x, scale)", 13, "onnx_quantise_without_zero_point", "2025.2", "2025.3"),
     ],
-)  # fmt: skip
+)
 def test_a_misreading_holds_for_its_releases_alone(node, opset, rule, faulty, sound):
     constants = {"one": [1], "two": [1, 1], "w": random_floats(2, 2, 3, 3), "scale": np.float32(1)}
     model = read(f"(float[1,2,5,5] x) => (y) {{ [it] y = {node} }}", opset, **constants)

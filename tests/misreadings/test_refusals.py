@@ -72,3 +72,20 @@ def test_a_group_norm_with_a_scale_for_each_channel(opset, groups, scales, fails
     model = read(text, opset, w=random_floats(scales))
     assert refusals(model, "2026.1") == ["onnx_group_norm_by_channel"] * fails
     assert refusals(model, "2026.2") == []
+
+
+def test_a_dynamic_signal_is_refused_before_the_application_can_shape_it():
+    text = "(float[1,{},1] x) => (y) {{ y = STFT(x, step, , length) }}"
+    constants = {"step": np.array(4), "length": np.array(8)}
+    shaped = read(text.format("N"), 17, {"x": [1, 32, 1]}, **constants)
+    assert refusals(shaped, "2026.4") == ["onnx_stft_dynamic_signal"]
+    assert refusals(shaped, "2026.5") == []
+    assert refusals(read(text.format(32), 17, **constants), "2026.4") == []
+
+
+def test_blocks_of_weights_need_zero_points_in_some_releases():
+    text = """(float[8,8] x) => (y) {
+        w = DequantizeLinear<axis=0, block_size=4>(levels, scales) y = MatMul(x, w) }"""
+    model = read(text, levels=np.ones((8, 8), np.int8), scales=random_floats(2, 8))
+    assert refusals(model, "2025.0") == ["onnx_dequantise_blocks_without_zero_point"]
+    assert refusals(model, "2025.1") == []

@@ -113,18 +113,31 @@
   spans:
     - {openvino: "..2026.2", basis: recorded, source: *wheels}
 
-- name: onnx_transform_length
+- name: onnx_stft_dynamic_signal
   kind: check
   device: any
-  summary: This OpenVINO's ONNX reader takes no scalar as the length of a Fourier transform.
-  remedy: Upgrade to OpenVINO 2026.0.
-  params: {onnx_ops: [DFT, STFT]}
+  summary: This OpenVINO's ONNX reader takes an STFT only if the file itself gives its signal a static shape.
+  remedy: Export with static shapes, or upgrade to OpenVINO 2026.5.
+  params: {onnx_ops: [STFT]}
   failure:
     outcome: rejected
     stage: read
-    message: Signal size input must be 1D tensor.
+    message: Shape of signal input must be static with the rank equal to 3.
   spans:
-    - {openvino: "..2025.4", basis: recorded, source: *wheels}
+    - {openvino: "..2026.4", basis: recorded, source: *wheels}
+
+- name: onnx_stft_flat_signal
+  kind: check
+  device: any
+  summary: This OpenVINO's ONNX reader takes no STFT of a signal of rank 2.
+  remedy: Give the signal a last axis of 1, or upgrade to OpenVINO 2026.2.
+  params: {onnx_ops: [STFT]}
+  failure:
+    outcome: rejected
+    stage: read
+    message: Shape of signal input must be static with the rank equal to 3.
+  spans:
+    - {openvino: "..2026.1", basis: recorded, source: *wheels}
 
 - name: onnx_stft_window
   kind: check
@@ -140,6 +153,19 @@
       - The last dimension of input data must be 2.
   spans:
     - {openvino: "..2026.4", basis: recorded, source: *wheels}
+
+- name: onnx_transform_length
+  kind: check
+  device: any
+  summary: This OpenVINO's ONNX reader takes no scalar as the length of a Fourier transform.
+  remedy: Upgrade to OpenVINO 2026.0.
+  params: {onnx_ops: [DFT, STFT]}
+  failure:
+    outcome: rejected
+    stage: read
+    message: Signal size input must be 1D tensor.
+  spans:
+    - {openvino: "..2025.4", basis: recorded, source: *wheels}
 
 - name: onnx_affine_grid
   kind: check
@@ -202,10 +228,24 @@
   spans:
     - {openvino: "2024.5..2025.4", basis: recorded, source: *wheels}
 
+- name: onnx_dequantise_blocks_without_zero_point
+  kind: check
+  device: any
+  summary: This OpenVINO's ONNX reader dequantises in blocks only with zero points.
+  remedy: Give the zero points, or upgrade to OpenVINO 2025.1.
+  params: {onnx_ops: [DequantizeLinear]}
+  failure:
+    outcome: rejected
+    stage: read
+    message: >-
+      Arguments do not have the same element type (arg0 element type: {type}, arg1 element type: f32).
+  spans:
+    - {openvino: "2024.5..2025.0", basis: recorded, source: *wheels}
+
 - name: onnx_dequantise_half_scale
   kind: check
   device: any
-  summary: This OpenVINO's ONNX reader takes no fp16 scale in a DequantizeLinear.
+  summary: This OpenVINO's ONNX reader takes an fp16 scale in a DequantizeLinear only for blocks.
   remedy: Quantise the fp32 model, or upgrade to OpenVINO 2025.3.
   params: {onnx_ops: [DequantizeLinear]}
   failure:
@@ -590,6 +630,16 @@
   failure: {outcome: wrong_results, stage: read, message: it attends to padding}
   spans:
     - {openvino: "2026.1..2026.2", basis: recorded, source: *wheels}
+
+- name: onnx_dequantise_4_bit_zero_point
+  kind: check
+  device: any
+  summary: This OpenVINO's ONNX reader gets a single 4-bit zero point wrong.
+  remedy: Quantise by channel or symmetrically, or upgrade to OpenVINO 2025.3.
+  params: {onnx_ops: [DequantizeLinear]}
+  failure: {outcome: wrong_results, stage: read, message: its values are offset}
+  spans:
+    - {openvino: "2024.4..2025.2", basis: recorded, source: *wheels}
 
 - name: onnx_integer_division
   kind: check
