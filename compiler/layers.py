@@ -1,6 +1,6 @@
 """A graph cut into layers: what a back end schedules and the executor runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +52,9 @@ class Precision:
 
     float_type: DType = DType.F32
     widest_integer_bits: int = 64
+    # These two decide values alone, so only execution pays for them.
+    kept_in_fp32: Callable[["LayerGraph"], set[Tensor]] | None = None
+    rounds_softmax_before_log: bool = False
 
     def stored(self, dtype: DType) -> DType:
         if dtype.is_float and dtype.bits >= 16:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+from xpusim.compiler.gpu.mixed_precision import kept_in_fp32
 from xpusim.compiler.gpu.patterns import group_normalised, rotary_embeddings
 from xpusim.compiler.gpu.plugin import Plugin
 from xpusim.compiler.graph import Graph, Node
@@ -69,7 +70,7 @@ def _lower(source: Graph, plugin: Plugin, fuses_groups: bool) -> LayerGraph:
             return reader.op == "FakeQuantize"
         return main.op in _TAKES_POST_OPS and (result.dtype.is_float or main.op in ELEMENTWISE)
 
-    precision = Precision(plugin.float_type, widest_integer_bits=32)
+    precision = Precision(plugin.float_type, 32, kept_in_fp32, rounds_softmax_before_log=True)
     return LayerGraph(graph, fuse(graph, may_join, patterns), precision, quantised_tensors(graph))
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -128,6 +129,10 @@ class Executor:
         if node.bodies:
             runner = partial(_body_runner, self.layers.precision)
             return control_flow_step(node, constants, outputs, runner)
+        if node.op == "LogSoftmax" and self.layers.precision.rounds_softmax_before_log:
+            exact = make_step(layer.nodes, inputs, constants, dict.fromkeys(outputs, DType.F32))
+            log = partial(_log_of_rounded, exact.compute, self.layers.precision.float_type)
+            return replace(exact, compute=log)
         if node.op not in STATEFUL:
             return make_step(layer.nodes, inputs, constants, outputs)
         # It passes on its operand: the value to assign, or the initial one, zeros by default.
@@ -144,6 +149,11 @@ class Executor:
 def constant_values(graph: Graph, tensors: Collection[Tensor]) -> Values:
     """The values of constant tensors, folded at full precision."""
     return dict(fold_constants(graph, tensors, partial(_body_runner, Precision())))
+
+
+def _log_of_rounded(log_softmax: Compute, dtype: DType, operands: Sequence[Array]) -> list[Array]:
+    with np.errstate(divide="ignore"):
+        return [np.log(rounded(np.exp(result), dtype)) for result in log_softmax(operands)]
 
 
 def _body_runner(precision: Precision, body: Graph) -> Compute:

@@ -21,6 +21,8 @@ class Storage:
         self._exact.update(
             tensor for tensor in _exact_operands(layers.graph.nodes) if tensor.rank <= 1
         )
+        if layers.precision.kept_in_fp32:
+            self._exact.update(layers.precision.kept_in_fp32(layers))
 
     def of(self, tensor: Tensor) -> DType:
         """The type of a tensor that is computed at run time."""
