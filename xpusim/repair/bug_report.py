@@ -36,7 +36,7 @@ def bug_report(
     subject = ", ".join(ops) if 0 < len(ops) <= 3 else "A small model"
     headline = f"{markdown_text(subject)} {_HEADLINES[outcome.verdict]}"
     seen = (
-        "Intel's compiler printed this, when run without an NPU:"
+        "Intel's compiler printed this, when run without the device:"
         if is_real
         else f"xpusim predicts this (basis: {cell.basis}). Paste your own log in its place:"
     )

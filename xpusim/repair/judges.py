@@ -17,6 +17,7 @@ FAILURES = (Verdict.REJECTED, Verdict.CRASHES, Verdict.WRONG_RESULTS)
 # Names, places, shapes and addresses change as a model is cut; the rest of a message does not.
 _PARTICULARS = re.compile(
     r"""loc\(.*\)|(?<!operation )'(?!IE\.|VPU)[^']*'|"[^"]*"|\[.*?\]|\w*\d\w*"""
+    r"|(?<=for: )\S+|(?<=Operation: )\S+|(?<= in )\S+(?= \()"  # The GPU plugin quotes no name.
 )
 
 

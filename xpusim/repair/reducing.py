@@ -15,7 +15,7 @@ from xpusim.driver_versions.errors import InputError
 from xpusim.driver_versions.targets import Target, expand_targets, resolve_target
 from xpusim.files import refuse_overwriting, staging_folder
 from xpusim.properties import user_options
-from xpusim.recording.real_compiler import DEFAULT_TIMEOUT_S, RealCompiler
+from xpusim.recording.real_compiler import DEFAULT_TIMEOUT_S, RealCompiler, real_platform
 from xpusim.repair.bug_report import bug_report
 from xpusim.repair.builder import UnfitError
 from xpusim.repair.draft import Draft
@@ -68,8 +68,10 @@ def reduce(
                     "only the bundled compiler runs without an NPU; choose it with --openvino, "
                     "and name no driver"
                 )
-            intel = stack.enter_context(RealCompiler(openvino, timeout_s=timeout_s))
-            target = resolve_target(platform, None, intel.wheel, "bundled", load, releases)
+            device = real_platform(str(platform)).device if platform else "npu"
+            intel = stack.enter_context(RealCompiler(openvino, device=device, timeout_s=timeout_s))
+            kind = "bundled" if device == "npu" else "auto"
+            target = resolve_target(platform, None, intel.wheel, kind, load, releases)
             judge: Judge = Recording(Prediction(target, options), intel, scratch)
         else:
             target = resolve_target(platform, driver, openvino, compiler, load, releases)
