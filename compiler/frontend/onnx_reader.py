@@ -22,6 +22,8 @@ from xpusim.compiler.graph import Weight
 # OpenVINO's importers for these insist on constant operands.
 _NEED_CONSTANTS = frozenset({"GatherBlockQuantized", "MatMulNBits", "QMoE"})
 _POSITIVE_ATTRIBUTES = frozenset({"blocksize", "dilations", "group", "kernel_shape", "strides"})
+_WINDOW_ATTRIBUTES = _POSITIVE_ATTRIBUTES | {"output_padding", "output_shape", "pads"}
+_INTEGER_KINDS = (onnx.AttributeProto.INT, onnx.AttributeProto.INTS)
 _SHAPE_TYPES = (TensorProto.INT64, TensorProto.INT32)
 _MOST_INLINED_BYTES = 2**31 - 2**26
 
@@ -68,6 +70,12 @@ def _check_attributes(main_graph: onnx.GraphProto) -> None:
             if attribute.name in _POSITIVE_ATTRIBUTES:
                 sizes = [attribute.i] if attribute.type == attribute.INT else list(attribute.ints)
                 check_sizes(node.name or node.op_type, attribute.name, sizes)
+            # Any other kind can crash OpenVINO's reader.
+            if attribute.name in _WINDOW_ATTRIBUTES and attribute.type not in _INTEGER_KINDS:
+                raise MalformedModelError(
+                    f"the {attribute.name} of node {node.name or node.op_type} must be integers; "
+                    "export it again"
+                )
 
 
 def _initializers_to_inputs(graph: onnx.GraphProto, file: OnnxFile) -> dict[str, Weight]:

@@ -26,6 +26,10 @@ from xpusim.compiler.misreadings.table import MISREADINGS
 from xpusim.compiler.misreadings.terms import Spelling
 from xpusim.driver_versions.behaviours import Behaviour
 
+# Nothing has checked an attribute that OpenVINO ignores.
+_BAD_ATTRIBUTE = (ArithmeticError, LookupError, TypeError, ValueError)
+_UNFIT = (UnfitError, *_BAD_ATTRIBUTE)
+
 
 @dataclass(frozen=True)
 class Respelling:
@@ -52,7 +56,7 @@ def misread(nodes: OnnxNodes, rule: str, onnx_ops: Iterable[str], **params: Any)
     for node in nodes.of(onnx_ops):
         try:
             found += [node] * bool(MISREADINGS[rule].meets(node, **params))
-        except (TypeError, ValueError):  # An attribute of the wrong kind, which OpenVINO ignored.
+        except _BAD_ATTRIBUTE:
             continue
     return found
 
@@ -108,7 +112,7 @@ def _patches(
         writer = NodeWriter(node.opset, names, node.name)
         try:
             results = cure.spell(Spelling(node, writer))
-        except UnfitError:
+        except _UNFIT:
             continue
         for output, result in zip(outputs, results, strict=False):
             if output:

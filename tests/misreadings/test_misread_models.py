@@ -201,3 +201,12 @@ def test_an_ir_is_judged_without_importing_onnx(tmp_path):
     program = "import sys, xpusim; xpusim.matrix(sys.argv[1], platform='cpu'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program, tmp_path / "m.xml"], text=True)
     assert "onnx" not in loaded.split()
+
+
+def test_an_attribute_of_the_wrong_kind_is_an_error_or_meets_no_rule():
+    text = """(float[1,2,5,5] x) => (y) {
+        y = ConvTranspose<output_padding="", output_shape=[5,5]>(x, w) }"""
+    with pytest.raises(xpusim.InputError, match=r"output_padding .* must be integers"):
+        read(text, w=random_floats(2, 2, 3, 3))
+    model = read('(float[1,2,5,5] x) => (y) { y = MeanVarianceNormalization<epsilon="a">(x) }')
+    assert first_cell(model).verdict == "compiles"
