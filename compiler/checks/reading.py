@@ -94,6 +94,18 @@ def any_of(subject: Subject, ops: Collection[str]) -> Findings:
     return (Finding(node) for node in subject.sent.nodes(ops))
 
 
+def unique_without_indices(subject: Subject) -> Findings:
+    for node in subject.nodes("Unique"):
+        if not node.attrs["sorted"] and not subject.is_used(node.outputs[2]):
+            yield Finding(node)
+
+
+def even_local_norm(subject: Subject) -> Findings:
+    for node in subject.nodes("LRN"):
+        if node.attrs["size"] % 2 == 0 and node.inputs[1].integers() == [1]:
+            yield Finding(node, f"its size is {node.attrs['size']}")
+
+
 def unknown_rank(subject: Subject) -> Findings:
     for port in subject.graph.inputs:
         if not port.tensor.has_rank:

@@ -19,8 +19,6 @@ def exact_kernel(node: Node) -> Function | None:
         return lambda left, right: [np.asarray(left == right)]
     if node.op == "LRN" and node.attrs["size"] % 2 == 0 and node.inputs[1].integers() == [1]:
         return partial(_across_even_channels, **node.attrs)
-    if node.op == "Unique" and not node.attrs["sorted"] and len(node.inputs) == 1:
-        return _unique_as_met
     return None
 
 
@@ -45,11 +43,3 @@ def _across_even_channels(
     pads = [(0, 0), ((size - 1) // 2, size // 2), *[(0, 0)] * (values.ndim - 2)]
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(wide**2, pads), size, axis=1)
     return [wide / (bias + alpha / size * windows.sum(-1)) ** beta]
-
-
-def _unique_as_met(values: Array) -> list[Array]:
-    found, firsts, places, counts = np.unique(
-        values.ravel(), return_index=True, return_inverse=True, return_counts=True
-    )
-    order = firsts.argsort()
-    return [found[order], firsts[order], order.argsort()[places], counts[order]]

@@ -125,6 +125,7 @@ class Executor:
         graph = self.layers.graph
         # An unread result can cost much: MaxPool is 50 times slower with its indices.
         read = [t for t in layer.outputs if t in graph.consumers or t in graph.output_tensors]
+        read = [] if node.op == "Unique" else read  # Its values are wrong without its indices.
         outputs = {tensor: self._storage.of(tensor) for tensor in read or layer.outputs}
         if node.bodies:
             runner = partial(_body_runner, self.layers.precision)

@@ -32,7 +32,7 @@ def cases(op):
 
 def is_flagged(model, platform):
     found = Checker(model).assess(resolve_target(platform)).diagnostics
-    return any(each.outcome == "wrong_results" for each in found)
+    return any((each.outcome, each.stage) == ("wrong_results", "read") for each in found)
 
 
 def test_each_misreading_has_a_behaviour_and_the_reverse():

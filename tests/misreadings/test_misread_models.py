@@ -210,3 +210,14 @@ def test_an_attribute_of_the_wrong_kind_is_an_error_or_meets_no_rule():
         read(text, w=random_floats(2, 2, 3, 3))
     model = read('(float[1,2,5,5] x) => (y) { y = MeanVarianceNormalization<epsilon="a">(x) }')
     assert first_cell(model).verdict == "compiles"
+
+
+@pytest.mark.parametrize(
+    ("openvino", "verdict"),
+    [("2024.2", "compiles"), ("2024.6", "crashes"), ("2026.5", "wrong_results")],
+)
+def test_an_unsorted_unique_fails_on_the_cpu_alone(openvino, verdict):
+    model = read("(float[5,1] x) => (y) { y = Unique<sorted=0, axis=0>(x) }")
+    assert first_cell(model, openvino=openvino).verdict == verdict
+    found = on_template(model, x=np.float32([[5], [3], [3], [1], [5]]))
+    assert found.ravel().tolist() == [5, 3, 1]

@@ -151,6 +151,28 @@
   spans:
     - {basis: recorded, source: *wheels}
 
+- name: cpu_unsorted_unique
+  kind: check
+  device: cpu
+  summary: The CPU plugin fails on an unsorted Unique whose inverse indices nothing reads.
+  remedy: Make the inverse indices an output, or sort.
+  failure: {outcome: wrong_results, stage: inference, message: only the first value of an unsorted Unique is right}
+  spans:
+    - {openvino: 2025.0.., basis: recorded, source: *wheels}
+    - openvino: 2024.3..2024.6
+      failure: {outcome: crashes, stage: inference, message: an unsorted Unique ends the process}
+      basis: recorded
+      source: *wheels
+
+- name: cpu_even_lrn
+  kind: check
+  device: cpu
+  summary: The CPU plugin takes other channels than ONNX for an LRN of even size.
+  remedy: Use an odd size, or write it with an AveragePool over the channels.
+  failure: {outcome: wrong_results, stage: inference, message: an LRN of even size has another window}
+  spans:
+    - {basis: recorded, source: *wheels}
+
 - name: runtime_crashes_with_driver
   kind: check
   device: npu
