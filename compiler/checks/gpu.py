@@ -98,6 +98,7 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
         _raised("gpu_unknown_rank", unknown_rank),
         _raised("gpu_unsigned_negative", operand_type),
         Rule("gpu_f64_cast_like", refusals.doubles_cast_alike, Voice.EXCEPTION, _float_type),
+        _raised("gpu_integer_weights_in_batches", refusals.integer_weights_in_batches),
     ],
     # Each operator becomes a primitive.
     [
@@ -114,6 +115,7 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
         _raised("gpu_rank_limit", refusals.beyond_formats),
         _raised("gpu_integer_power", refusals.integer_powers),
         _raised("gpu_integer_activation", refusals.integer_activations),
+        _raised("gpu_one_hot_of_column", refusals.one_hots_of_columns),
     ],
     [Rule("gpu_empty_product", refusals.empty_products, Voice.SILENT)],
     [_raised("gpu_empty_reshape", refusals.empty_reshapes)],
@@ -136,12 +138,14 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
             _float_type,
         )
     ],
+    [_raised("gpu_sign_of_bytes", refusals.signs_of_bytes)],
     [_raised("gpu_runtime_one_hot_depth", refusals.runtime_one_hot_depths)],
     [Rule(_ALLOCATION_LIMIT, oversized_buffers, Voice.EXCEPTION, _plugin_and_limit)],
     [Rule("gpu_memory_limit", exceeds_memory, Voice.EXCEPTION, Plugin.of)],
     # The first inference.
     [
         _raised("gpu_empty_input", refusals.empty_inputs_of_dynamic_model),
+        _raised("gpu_fixed_boolean_output", refusals.fixed_boolean_outputs),
         _raised("gpu_dynamic_integer_resize", refusals.integer_resizes),
         _raised("gpu_empty_broadcast", refusals.empty_broadcasts),
     ],
@@ -154,6 +158,7 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
         Rule("gpu_signed_remainder", defects.signed_remainders, Voice.SILENT),
         Rule("gpu_linear_resize_of_channels", defects.linear_resizes_of_channels, Voice.SILENT),
         Rule("gpu_vector_einsum", defects.vector_contractions, Voice.SILENT),
+        Rule("gpu_vector_gather_elements", defects.vector_gathers, Voice.SILENT),
         Rule("gpu_cubic_resize", defects.cubic_resizes, Voice.SILENT),
         Rule("gpu_i16_constant_maximum", defects.i16_constant_maxima, Voice.SILENT),
         Rule("gpu_integer_convolution_in_floats", defects.inexact_integer_sums, Voice.SILENT),

@@ -142,6 +142,13 @@ def vector_contractions(subject: Subject) -> Findings:
                 yield Finding(node, f"no axis of its first operand is left by {operands}")
 
 
+def vector_gathers(subject: Subject) -> Findings:
+    for node in subject.nodes("GatherElements") if subject.graph.is_static else ():
+        indices = node.inputs[1]
+        if indices.is_constant and indices.rank == 1 and indices.elements > 1:
+            yield Finding(node, "it gathers from a vector at constant indices")
+
+
 def cubic_resizes(subject: Subject, has_spatial_kernel: bool = False) -> Findings:
     for node in subject.nodes("Interpolate"):
         mode = node.attrs.get("coordinate_transformation_mode")

@@ -120,6 +120,39 @@ def runtime_one_hot_depths(subject: Subject) -> Findings:
             yield Finding(node, "its indices have a fixed shape, and its depth comes at run time")
 
 
+def one_hots_of_columns(subject: Subject) -> Findings:
+    for node in subject.nodes("OneHot") if subject.graph.is_static else ():
+        if node.inputs[0].shape[3:] == (1,) and node.attrs["axis"] not in (4, -1):
+            yield Finding(node, f"its indices are {node.inputs[0].shape_text}")
+
+
+def signs_of_bytes(subject: Subject) -> Findings:
+    """After most operators, the Sign joins their kernel."""
+    for node in subject.nodes("Sign"):
+        data = node.inputs[0]
+        is_vectorised = data.is_static and data.elements % 4 == 0
+        is_alone = subject.producer_op(data) in (None, "Broadcast", "Select")
+        if data.dtype in (DType.I8, DType.U8) and is_vectorised and is_alone:
+            yield Finding(node, f"it works on {data.dtype}{data.shape_text}")
+
+
+def integer_weights_in_batches(subject: Subject) -> Findings:
+    for node in subject.nodes("MatMul"):
+        weights = node.inputs[1]
+        is_batch = weights.is_constant and any(size > 1 for size in weights.shape[:-2])
+        if is_batch and weights.dtype in (DType.I64, DType.U64, DType.U32):
+            detail = f"its weights are {weights.dtype}{weights.shape_text}"
+            yield Finding(node, detail, type=weights.dtype)
+
+
+def fixed_boolean_outputs(subject: Subject) -> Findings:
+    for node in subject.nodes(BINARY):
+        result = node.output
+        is_fixed = result.dtype is DType.BOOLEAN and result.is_static and subject.is_output(result)
+        if is_fixed and not all(tensor.is_static for tensor in node.inputs):
+            yield Finding(node, f"its result is the output {result.name} {result.shape_text}")
+
+
 def runtime_gru_weights(subject: Subject) -> Findings:
     for node in subject.nodes("GRUSequence"):
         if not (node.inputs[4].is_constant or node.attrs["linear_before_reset"]):

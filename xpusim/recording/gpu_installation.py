@@ -75,7 +75,7 @@ def find_gpu_installation(openvino: str | None = None) -> Installation:
         )
     wheel = found.wheel if found else f"{find_openvino(wanted_version(openvino)).version}.0"
     if found is None:
-        # Before 2024.4 or so, a wheel misreads the arrays of numpy 2.
+        # The older wheels are built for numpy 1.
         folder = shlex.quote(str(home / "linux" / wheel))
         commands.append(f"pip install --no-deps --target {folder} openvino=={wheel} numpy==1.26.4")
     if found is None or commands:

@@ -108,7 +108,7 @@ def record(
     hardware: str | Path | None = None,
     timeout_s: float = DEFAULT_TIMEOUT_S,
 ) -> Record:
-    """Run Intel's real compiler, by default the newest installed, on each NPU generation."""
+    """Run Intel's real compiler, by default the newest installed and on each NPU generation."""
     digests = {source: _sha256(source) for source in map(str, expand_folders(_many(models)))}
     platforms = dict.fromkeys(map(real_platform, _many(platform) or DEFAULT_PLATFORMS))
     options, shapes = user_options(hint, config), shape_texts(shape)

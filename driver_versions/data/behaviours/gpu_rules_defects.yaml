@@ -75,14 +75,17 @@
   summary: In a static model, an Einsum sums over every axis of its first operand, as in "i,ij->j".
   remedy: Use MatMul.
   failure: {outcome: wrong_results, stage: inference, message: only the first term of an Einsum is summed}
-  spans:
-    - &einsum
-      <<: *inferred
-      openvino: 2026.0..2026.2
-      failure: {outcome: rejected, message: "Output layout count(={made}) is not equal to: input layout count"}
-    - {<<: [*recorded, *einsum]}
-    - {<<: *inferred, openvino: "2024.0.."}
-    - {<<: *recorded, openvino: [2024.0..2025.4, 2026.3..]}
+  spans: [{<<: *inferred, openvino: "2024.0.."}, {<<: *recorded, openvino: "2024.0.."}]
+
+- name: gpu_vector_gather_elements
+  kind: check
+  device: gpu
+  summary: >-
+    In a static model, a GatherElements of a vector has constant indices. They lie along another axis
+    than the result, so only the first is read.
+  remedy: Use Gather.
+  failure: {outcome: wrong_results, stage: inference, message: every element is gathered at the first index}
+  spans: *always
 
 - name: gpu_cubic_resize
   kind: check

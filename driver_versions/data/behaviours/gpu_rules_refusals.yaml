@@ -36,6 +36,16 @@
     message: "Arguments do not have the same element type (arg0 element type: f16, arg1 element type: f32)"
   spans: [{<<: *inferred, openvino: "2024.0.."}, {<<: *recorded, openvino: "2024.0.."}]
 
+- name: gpu_integer_weights_in_batches
+  kind: check
+  device: gpu
+  summary: A MatMul has a batch of constant matrices of i64, u64 or u32, which are not narrowed with its data.
+  remedy: Use int32.
+  failure:
+    outcome: rejected
+    message: "Arguments do not have the same element type (arg0 element type: i32, arg1 element type: {type})"
+  spans: [{<<: *inferred, openvino: "2023.2.."}, {<<: *recorded, openvino: "2023.2.."}]
+
 - name: gpu_missing_operators
   kind: check
   device: gpu
@@ -157,7 +167,7 @@
   remedy: *merge
   params: {elementwise: false}
   failure: {outcome: rejected, message: "Can't adjust format bfyx to the new rank ({rank})"}
-  spans: *always
+  spans: [*inferred, {<<: *recorded, openvino: "2026.5"}]  # Older releases crash on some of these.
 
 - name: gpu_integer_power
   kind: check
@@ -184,6 +194,19 @@
     - {<<: [*recorded, *span6]}
     - {<<: [*recorded, *span7]}
 
+- name: gpu_one_hot_of_column
+  kind: check
+  device: gpu
+  summary: >-
+    In a static model, a OneHot puts its axis inside indices of rank 4 whose last size is 1, as a
+    Hardmax along the last of four axes does.
+  remedy: Merge two axes, or put the new axis last.
+  failure:
+    outcome: rejected
+    message: &misfit "Incorrect parameters configuration: shape does not fit input size."
+    log: [Output layout of reshape primitive changes size of input buffer]
+  spans: *always
+
 - name: gpu_empty_product
   kind: check
   device: gpu
@@ -208,22 +231,18 @@
   params:
     most: {LRN: 4, GroupNormalization: 5, Interpolate: 5, LogSoftmax: 5, OneHot: 5, Select: 5, TopK: 5,
       Broadcast: 6, CumSum: 6, Gather: 6, GatherElements: 6, GatherND: 6, MatMul: 6, NonZero: 6, Pad: 6,
-      ScatterElementsUpdate: 6, Slice: 6, StridedSlice: 6, Tile: 6}
+      ScatterElementsUpdate: 6, ScatterNDUpdate: 6, Slice: 6, StridedSlice: 6, Tile: 6}
   failure: &no_format
     outcome: rejected
     message: "[GPU] No layout format available for {layer}, impl_type:"
     log: ["[GPU] Can't choose implementation for {layer} node"]
   spans:
-    - &span8 {<<: *inferred, openvino: "2026.4.."}
-    - &span9 {<<: *inferred, openvino: "2025.3..2026.3", params: {formerly: {Concat: 6}}}
-    - &span10 {<<: *inferred, openvino: "2024.2..2025.2", params: {formerly: {Concat: 6,
-        ScatterNDUpdate: 6}}}
-    - &span11 {<<: *inferred, openvino: "..2024.1", params: {formerly: {Concat: 6, ScatterNDUpdate: 6,
-        Select: 4}}}
-    - {<<: [*recorded, *span8]}
-    - {<<: [*recorded, *span9]}
-    - {<<: [*recorded, *span10]}
-    - {<<: [*recorded, *span11]}
+    - &ranks3 {<<: *inferred, openvino: "2026.4.."}
+    - &ranks2 {<<: *inferred, openvino: 2024.3..2026.3, params: {formerly: {Concat: 6}}}
+    - &ranks1 {<<: *inferred, openvino: ..2024.2, params: {formerly: {Concat: 6, Select: 4}}}
+    - {<<: [*recorded, *ranks3]}
+    - {<<: [*recorded, *ranks2]}
+    - {<<: [*recorded, *ranks1]}
 
 - name: gpu_operand_type
   kind: check
@@ -299,12 +318,20 @@
   failure: {outcome: rejected, message: *no_build}
   spans: *always
 
+- name: gpu_sign_of_bytes
+  kind: check
+  device: gpu
+  summary: A Sign of bytes has a kernel of its own, which does not build for a multiple of four elements.
+  remedy: Cast to int32 first.
+  failure: {outcome: rejected, message: *no_build}
+  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
+
 - name: gpu_runtime_one_hot_depth
   kind: check
   device: gpu
   summary: A OneHot of indices with a fixed shape gets its depth at run time.
   remedy: Make the depth a constant.
-  failure: {outcome: rejected, message: "Incorrect parameters configuration: shape does not fit input size."}
+  failure: {outcome: rejected, message: *misfit}
   spans: [{<<: *inferred, openvino: "2024.6.."}, {<<: *recorded, openvino: "2024.6.."}]
 
 - name: gpu_empty_input
@@ -317,6 +344,17 @@
     stage: inference
     message: "[GPU] Unexpected layout of input memory for parameter:{node} node!"
   spans: [{<<: *inferred, openvino: "2024.3.."}, {<<: *recorded, openvino: "2024.3.."}]
+
+- name: gpu_fixed_boolean_output
+  kind: check
+  device: gpu
+  summary: A boolean output has a fixed shape, and comes from a dynamic operand that is broadcast.
+  remedy: Give the dynamic operand its shape, or cast the output to uint8.
+  failure:
+    outcome: rejected
+    stage: inference
+    message: "[GPU] Unexpected layout of input memory for result:{output} node!"
+  spans: [{<<: *inferred, openvino: "2024.0.."}, {<<: *recorded, openvino: "2024.0.."}]
 
 - name: gpu_dynamic_integer_resize
   kind: check
@@ -333,4 +371,4 @@
   summary: In a static model, an operand is broadcast against an empty one.
   remedy: *empty
   failure: {outcome: rejected, stage: inference, message: "[GPU] Unexpected elements count for output tensor"}
-  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
+  spans: [{<<: *inferred, openvino: "2025.0.."}, {<<: *recorded, openvino: "2025.0.."}]
