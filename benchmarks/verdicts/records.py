@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from benchmarks.verdicts.generate import FAMILIES, Case, generate
 from benchmarks.verdicts.node_tests import node_test
-from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_onnx
+from xpusim.compiler.options import CompileOptions
+from xpusim.deployment import Deployment
 from xpusim.driver_versions.targets import Target, resolve_target
 
 FORMAT_LINE = "# xpusim verdict table, version 1\n"
@@ -58,12 +59,14 @@ def bundled(openvino: str, architecture: str) -> Target:
 
 
 def predictions(records: Iterable[Record]) -> Iterator[tuple[Record, Assessment]]:
-    checker, graph = None, ""
+    """As `matrix` makes them: through the plugin, which may split a batch."""
+    deployment, graph = None, ""
     for record in sorted(records):
-        if checker is None or record.graph != graph:
+        if deployment is None or record.graph != graph:
             graph, case = record.graph, case_named(record.graph)
-            checker = Checker(read_onnx(case.model, graph, case.shapes))
-        yield record, checker.assess(bundled(record.openvino, record.architecture))
+            deployment = Deployment(read_onnx(case.model, graph, case.shapes))
+        target = bundled(record.openvino, record.architecture)
+        yield record, deployment.assess(target, CompileOptions())
 
 
 def _is_readable(graph: str, case: Case) -> bool:

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
+from xpusim.compiler.checks.layouts import CHANNEL_BLOCK, FUSED_ACTIVATIONS
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node, Shape, Tensor
 from xpusim.compiler.operators import UNARY, VIEWS
 
-_OFF_DPU = (UNARY | VIEWS | {"Slice"}) - {"Clamp", "Relu"}
+_OFF_DPU = (UNARY | VIEWS | {"Slice"}) - FUSED_ACTIVATIONS
 _KEEP_TYPE = VIEWS | {"Broadcast", "Gather", "LogicalNot", "Slice", "Tile", "Transpose"}
 _IMAGE_RANK = 4
-_CHANNEL_BLOCK = 16
 _LARGEST_F16 = 65504
 
 
@@ -34,7 +34,7 @@ def batched_space_to_depth_alone(subject: Subject) -> Findings:
 def gather_from_few_byte_rows(subject: Subject, tiles: int) -> Findings:
     for node in subject.nodes("Gather"):
         table = node.inputs[0]
-        is_byte_table = table.is_static and table.dtype in ("i8", "u8")
+        is_byte_table = table.is_static and table.dtype in ("i8", "u8", "boolean")
         is_looked_up = table.is_constant or not node.inputs[1].is_constant
         picks_rows = is_byte_table and is_looked_up and node.inputs[2].integers() == [0]
         if picks_rows and table.shape[0] < tiles <= node.inputs[1].elements:
@@ -63,7 +63,7 @@ def _is_narrow_quantised_convolution(subject: Subject, node: Node | None) -> boo
     return (
         node is not None
         and node.op == "FakeQuantize"
-        and node.output.shape[1] % _CHANNEL_BLOCK != 0
+        and node.output.shape[1] % CHANNEL_BLOCK != 0
         and subject.producer_op(node.inputs[0]) == "Convolution"
     )
 
@@ -141,13 +141,45 @@ def comparison_joined_with_booleans(subject: Subject) -> Findings:
                 yield Finding(node)
 
 
+def _quantised_axis(node: Node) -> int | None:
+    """The one axis along which a FakeQuantize's limits vary."""
+    limits, rank = node.inputs[2], node.output.rank
+    long_axes = [axis for axis, dim in enumerate(limits.shape, rank - limits.rank) if dim > 1]
+    return long_axes[0] if len(long_axes) == 1 and limits.is_constant else None
+
+
+def _channel_axis_of_product(subject: Subject, tensor: Tensor) -> int | None:
+    """Of a convolution or MatMul, whose bias and activation run with it."""
+    last = subject.producer(tensor, through=FUSED_ACTIVATIONS)
+    if last and last.op == "Add" and last.inputs[1].is_constant:
+        last = subject.producer(last.inputs[0])
+    op = last and last.op
+    if op in ("Convolution", "GroupConvolution") and tensor.rank <= _IMAGE_RANK:
+        return 1
+    is_matrix = tensor.rank == 2 or (tensor.rank == 3 and tensor.shape[0] == 1)
+    return tensor.rank - 1 if op == "MatMul" and is_matrix else None
+
+
 def product_quantised_by_row(subject: Subject) -> Findings:
-    """The scales are taken for those of the product's columns."""
+    """The scales are taken for those of the product's channels."""
     for node in subject.nodes("FakeQuantize"):
-        if node.output.rank == 2 and subject.producer_op(node.inputs[0]) == "MatMul":
-            rows, columns = node.output.shape
-            if node.inputs[2].shape == (rows, 1) and rows not in (1, columns):
-                yield Finding(node, f"it has a scale for each of {rows} rows", size=columns)
+        axis, shape = _quantised_axis(node), node.output.shape
+        if axis is not None:
+            channel_axis = _channel_axis_of_product(subject, node.inputs[0])
+            if channel_axis is not None and shape[axis] != shape[channel_axis]:
+                detail = f"it has a scale for each index of axis {axis}"
+                yield Finding(node, detail, size=shape[channel_axis])
+
+
+def row_quantised_by_column(subject: Subject) -> Findings:
+    """After work on the DPU, the quantisation is fused into that instead."""
+    for node in subject.nodes("FakeQuantize"):
+        row = node.output
+        if set(row.shape[:-1]) == {1} and _quantised_axis(node) == row.rank - 1:
+            reader = subject.graph.sole_consumer(row)
+            is_fused = subject.producer_op(node.inputs[0], FUSED_ACTIVATIONS) in ("Add", "MatMul")
+            if reader and reader.op == "MatMul" and reader.inputs[1].is_constant and not is_fused:
+                yield Finding(node, f"it has a scale for each of {row.elements} columns")
 
 
 def attention_to_own_queries(subject: Subject, least_heads: int) -> Findings:
@@ -157,5 +189,5 @@ def attention_to_own_queries(subject: Subject, least_heads: int) -> Findings:
         scale = node.inputs[4].value if len(node.inputs) > 4 else None
         if queries is keys and keys.is_static and scale is not None and (scale == 1).all():
             *heads, rows, _ = keys.shape
-            if math.prod(heads) >= least_heads and rows % _CHANNEL_BLOCK:
+            if math.prod(heads) >= least_heads and rows % CHANNEL_BLOCK:
                 yield Finding(node, f"its queries and keys are one tensor of {rows} rows")

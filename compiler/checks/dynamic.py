@@ -12,6 +12,7 @@ from xpusim.compiler.options import CompileOptions
 from xpusim.driver_versions.targets import Target
 
 _DYNAMIC_AS_PRINTED = -(2**63)
+_NO_BOUND_AS_PRINTED = 2**63 - 1
 _MAY_END_DYNAMISM = ("Broadcast", "NonZero", "ShapeOf")
 
 
@@ -97,10 +98,27 @@ def _is_fatal(subject: Subject, node: Node) -> bool:
     return node.op in ("Add", "Select") or any(r.op not in ELEMENTWISE for r in readers)
 
 
-def dynamic_meets_static(subject: Subject, splits: bool, fatal: bool = False) -> Findings:
+def dynamic_meets_static(
+    subject: Subject, splits: bool, fatal: bool = False, compares_bounds: bool = False
+) -> Findings:
     for node, finding in subject.analysis(_mismatches, splits):
         if _is_fatal(subject, node) == fatal:
             yield finding
+    if compares_bounds:
+        yield from _unbounded_meets_bounded(subject, splits)
+
+
+def _unbounded_meets_bounded(subject: Subject, splits: bool) -> Findings:
+    """As where a sequence of any length gets its positions from a table."""
+    for node in _nodes(subject, splits, BINARY):
+        left, right = node.inputs
+        for axis in range(-1, -min(left.rank, right.rank) - 1, -1):
+            bounds = left.max_shape[axis], right.max_shape[axis]
+            if left.shape[axis] == right.shape[axis] == min(bounds) == DYNAMIC and max(bounds) > 1:
+                first, second = (_NO_BOUND_AS_PRINTED if n == DYNAMIC else n for n in bounds)
+                detail = f"it broadcasts {left.shape_text} with {right.shape_text}"
+                yield Finding(node, detail, first=first, second=second)
+                break
 
 
 def unbounded_product(subject: Subject, splits: bool) -> Findings:
@@ -125,6 +143,15 @@ def reshape_without_one_free_axis(subject: Subject, splits: bool) -> Findings:
         if count != 1 and (not count or not node.inputs[1].is_constant):
             detail = f"it reshapes {node.inputs[0].shape_text} to {node.output.shape_text}"
             yield Finding(node, detail, wording=None if count else 0, count=count)
+
+
+def unbounded_reshape(subject: Subject, splits: bool) -> Findings:
+    tensors = set(subject.analysis(_unbounded, splits))
+    for node in _nodes(subject, splits, ("Reshape",)):
+        count = node.output.shape.count(DYNAMIC)
+        if count > 1 and node.inputs[0] in tensors and node.inputs[1].is_constant:
+            detail = f"it reshapes {node.inputs[0].shape_text} to {node.output.shape_text}"
+            yield Finding(node, detail, count=count)
 
 
 def _reading_dynamic(found: Dynamism) -> list[tuple[Node, Tensor]]:
@@ -179,6 +206,18 @@ def dynamic_batch_unrolled(subject: Subject, splits: bool) -> Findings:
             is_bias = node.op == "Add" and subject.producer_op(operand) == "Convolution"
             if node.op == "GroupConvolution" or is_bias:
                 yield _reads(node, operand)
+
+
+def dynamic_batch_reshaped(subject: Subject, splits: bool) -> Findings:
+    """The compiler keeps a computed shape that OpenVINO's simplifications would make constant."""
+    for node in _nodes(subject, splits, ("Reshape",)):
+        has_batch = node.inputs[0].shape[:1] == node.output.shape[:1] == (DYNAMIC,)
+        if has_batch and node.origin in subject.analysis(_reshapes_to_computed_shapes):
+            yield _reads(node, node.inputs[0])
+
+
+def _reshapes_to_computed_shapes(subject: Subject) -> set[str]:
+    return {node.origin for node in subject.sent.nodes("Reshape") if not node.inputs[1].is_constant}
 
 
 def _is_compiled_for_host(subject: Subject) -> bool:

@@ -125,6 +125,8 @@ def _conversions(subject: Subject) -> list[tuple[Node, DType, DType]]:
         result = node.output.dtype
         is_compared = any(r.op in _BOOLEAN_KERNELS for r in subject.readers(node.output))
         is_kept = is_last or (is_compared and result is DType.F32)
+        if result is DType.U64 and (view := subject.graph.sole_consumer(node.output)):
+            is_kept |= view.op in VIEWS and subject.is_output(view.output)
         found.append((node, source, result if is_kept else _lowered(result)))
     return found
 

@@ -6,25 +6,34 @@ off the reordering for as long as the readers accept any order.
 
 from xpusim.compiler.checks.ranks import NPU_RANK, normalised_axes
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
-from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.graph import Node, Shape, Tensor
 from xpusim.compiler.operators import CONVOLUTIONS, POOLS, UNARY
 
+CHANNEL_BLOCK = 16
 _CHANNELS_LAST = CONVOLUTIONS | POOLS | {"DepthToSpace"}
-_ACTIVATIONS = ("Clamp", "Relu")
+FUSED_ACTIVATIONS = frozenset({"Clamp", "Relu"})
 _FUSE_ACTIVATIONS = CONVOLUTIONS | {"MatMul", "PRelu"}
 _POOLED_REDUCTIONS = ("ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum")
 _SCALINGS = ("Add", "Divide", "Multiply", "Subtract")
 
 
+def _as_computed(shape: Shape) -> Shape:
+    """A single volume loses its batch, and runs as one image."""
+    is_one_volume = len(shape) == NPU_RANK + 1 and shape[0] == 1
+    return (1, shape[1] * shape[2], *shape[3:]) if is_one_volume else shape
+
+
 def _is_scaled_on_dpu(node: Node) -> bool:
     """A sum of equal shapes runs there, and so does a scale or shift for each channel."""
-    shape = node.output.shape
+    shape = _as_computed(node.output.shape)
     is_one_image = len(shape) == NPU_RANK and shape[0] == 1
     constant = next((tensor for tensor in node.inputs if tensor.is_constant), None)
     if constant is None:
-        is_sum = node.op == "Add" and node.inputs[0].shape == node.inputs[1].shape
-        return is_sum and (is_one_image or len(shape) < NPU_RANK)
-    if len(shape) == NPU_RANK and constant.shape[-3:] == (shape[1], 1, 1):
+        is_whole_blocks = node.op == "Subtract" and node.output.elements % CHANNEL_BLOCK == 0
+        is_sum = node.op == "Add" or is_whole_blocks
+        is_alike = node.inputs[0].shape == node.inputs[1].shape
+        return is_sum and is_alike and (is_one_image or len(shape) < NPU_RANK)
+    if len(shape) == NPU_RANK and shape[1] > 1 and constant.shape[-3:] == (shape[1], 1, 1):
         return constant.elements == shape[1]
     is_row = node.op == "Multiply" and constant.shape[-1:] == (constant.elements,)
     is_stack = len(shape) == 3 and shape[0] > 1
@@ -35,15 +44,19 @@ def _reorders(subject: Subject, node: Node) -> bool:
     data = node.inputs[0]
     if node.op == "Transpose":
         long_axes = [axis for axis in node.inputs[1].integers() or () if data.shape[axis] != 1]
-        return data.rank <= NPU_RANK and long_axes != sorted(long_axes)
-    if not node.outputs[0].dtype.is_float or data.rank > NPU_RANK:
+        return data.rank <= NPU_RANK + 1 and long_axes != sorted(long_axes)
+    if not node.outputs[0].dtype.is_float:
+        return False
+    if data.rank > NPU_RANK and node.op not in (*FUSED_ACTIVATIONS, *_SCALINGS):
+        return node.op == "Convolution"
+    if len(_as_computed(data.shape)) > NPU_RANK:
         return False
     if node.op in _POOLED_REDUCTIONS:
         pooled = [
             used and dim > 1 for dim, used in zip(data.shape, normalised_axes(node), strict=True)
         ]
         return node.attrs["keep_dims"] and any(pooled) and not pooled[0]
-    if node.op in _ACTIVATIONS:
+    if node.op in FUSED_ACTIVATIONS:
         # Where it is fused into the operator before it, that one decides.
         return subject.producer_op(data) not in _FUSE_ACTIVATIONS
     if node.op in _CHANNELS_LAST:
@@ -56,7 +69,7 @@ def _keeps_order(node: Node) -> bool:
         return bool(node.attrs["pad_mode"] != "constant")
     if node.op == "Add":
         return node.inputs[1].is_constant
-    return node.op in UNARY or node.op in ("Concat", "Softmax")
+    return node.op in UNARY or node.op in ("Concat", "Slice", "Softmax")
 
 
 def reordering_source(subject: Subject, tensor: Tensor) -> Node | None:
@@ -76,12 +89,15 @@ def scatter_into_reordered(subject: Subject) -> Findings:
             yield Finding(node, f"its data comes from a {source.op}")
 
 
-def _needs_reordering(source: Node, result: Tensor) -> bool:
+def _needs_reordering(source: Node, top_k: Node) -> bool:
     """With one long axis, one channel or one pixel, every order is the same in memory."""
+    result = top_k.output
+    if result.rank > NPU_RANK:
+        return False
     if source.op == "Transpose":
         return sum(dim > 1 for dim in result.shape) > 1
     if result.rank != NPU_RANK and source.op not in CONVOLUTIONS:
-        return False
+        return result.rank == 3 and top_k.attrs["axis"] % 3 == 0 and min(result.shape) > 1
     return result.shape[1] > 1 and any(dim > 1 for dim in result.shape[2:])
 
 
@@ -90,5 +106,5 @@ def top_k_of_reordered(subject: Subject) -> Findings:
     for node in subject.nodes("TopK"):
         if len(node.outputs) > 1 and all(map(subject.is_output, node.outputs)):
             source = reordering_source(subject, node.inputs[0])
-            if source and _needs_reordering(source, node.outputs[0]):
+            if source and _needs_reordering(source, node):
                 yield Finding(node, f"its data comes from a {source.op}", count=1)

@@ -61,6 +61,8 @@ _CPU_PLUGIN = _in_turn(
     Rule("cpu_dynamic_rank", reading.unknown_rank, EXCEPTION),
     Rule("cpu_float8_ports", interface.port_type, EXCEPTION),
     Rule("cpu_string_arithmetic", element_types.operand_type, EXCEPTION),
+    Rule("cpu_unsorted_unique", reading.unique_without_indices, SILENT),
+    Rule("cpu_even_lrn", reading.even_local_norm, SILENT),
 )
 
 _NPU_PLUGIN_AND_DRIVER = _in_turn(
@@ -113,6 +115,7 @@ _IMPORT: Step = (
     _dynamic("eltwise_dynamic_broadcast", dynamic.dynamic_meets_static, CONSOLE),
     _dynamic("concat_dynamic_axis", dynamic.concat_along_dynamic_axis, CONSOLE),
     _dynamic("reshape_dynamic_shape", dynamic.reshape_without_one_free_axis),
+    _dynamic("unbounded_reshape", dynamic.unbounded_reshape),
     _dynamic("unbounded_result", dynamic.unbounded_result_of),
 )
 
@@ -149,6 +152,7 @@ _REWRITING = [
     *_in_turn(
         Rule("branch_needs_lowering", operator_support.branch_needs_lowering, LOWERING),
         Rule("four_bit_output", interface.port_type, PASS),
+        Rule("slice_of_shorter_slice", slices.slice_of_shorter_slice),
         Rule("reverse_type", slices.reversal_type, CONSOLE),
         Rule("reversing_slice_with_batch", slices.reversal_with_batch, CONSOLE),
         Rule("pad_runtime_value", operands.runtime_operand, CONSOLE),
@@ -179,6 +183,7 @@ _REWRITING = [
         Rule("runtime_scale_16_bit", operands.runtime_wide_scale, SILENT),
         Rule("runtime_scale_of_image", operands.runtime_scalar_scale_of_image, PASS),
         Rule("log_softmax_negative_axis", ranks.negative_axis_at_rank4, PASS),
+        Rule("row_quantised_by_column", defects.row_quantised_by_column, PASS),
         Rule("product_quantised_by_row", defects.product_quantised_by_row, PASS),
         Rule("pad_runtime_value_layout", operands.runtime_pad_value_from_rank, PASS),
         Rule("cumsum_runtime_axis", operands.runtime_operand, PASS),
@@ -188,10 +193,12 @@ _REWRITING = [
         Rule("host_program_fails", dynamic.host_program_fails, SILENT),
         _dynamic("dynamic_batch_unrolled", dynamic.dynamic_batch_unrolled, CONSOLE),
         _dynamic("operator_needs_static_shapes", dynamic.operator_needs_static_shapes, SILENT),
+        _dynamic("dynamic_batch_reshaped", dynamic.dynamic_batch_reshaped, CONSOLE),
     ),
 ]
 
 _MAPPING_AND_SCHEDULING = _in_turn(
+    Rule("onehot_runtime_values", operands.runtime_operand, CONSOLE),
     Rule("scalar_iteration", operator_support.scalar_iteration, CONSOLE),
     Rule("volume_average_then_scale", windows.volume_average_then_scale, CONSOLE),
     Rule("group_deconvolution_3d", ranks.above_rank, CONSOLE),

@@ -122,6 +122,20 @@ def stepped_above_rank4(subject: Subject) -> Findings:
             yield Finding(node, f"it steps through {data.shape_text}")
 
 
+def _leading_axes_listed(node: Node | None) -> int:
+    """How many axes a Slice lists, if they are the first ones in order. Others are filled up."""
+    cuts = _cuts_of(node) if node and node.op == "Slice" else None
+    return len(cuts) if cuts and all(cut.axis == at for at, cut in enumerate(cuts)) else 0
+
+
+def slice_of_shorter_slice(subject: Subject) -> Findings:
+    """The two are merged axis by axis, and the first has no step for the second's later axes."""
+    for node in subject.nodes("Slice"):
+        first = _leading_axes_listed(subject.producer(node.inputs[0]))
+        if first and (second := _leading_axes_listed(node)) > first and node.output.is_static:
+            yield Finding(node, f"it cuts {second} leading axes, after a Slice of {first}")
+
+
 def crops(pad: Node) -> bool:
     return any(amount < 0 for amounts in pad.inputs[1:3] for amount in amounts.integers() or ())
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node
-from xpusim.compiler.operators import CONVOLUTIONS, POOLS
+from xpusim.compiler.operators import POOLS
 
 _LARGEST_DPU_STRIDE = 8
 _SEQUENCE_RANK, _IMAGE_RANK, _VOLUME_RANK = 3, 4, 5
@@ -68,44 +68,43 @@ def volume_average_then_scale(subject: Subject) -> Findings:
             yield Finding(node)
 
 
-def _is_batch_split(subject: Subject) -> bool:
-    """Whether the model is compiled for one sample: all ports share a batch that nothing fixes."""
-    graph = subject.graph
-    if len({port.tensor.shape[:1] for port in (*graph.inputs, *graph.outputs)}) != 1:
-        return False
-    batch = graph.outputs[0].tensor.shape[:1]
-    if any((node.inputs[1].integers() or [0])[0] > 0 for node in subject.nodes("Reshape")):
-        return False
-    return all(
-        node.output.shape[:1] == batch
-        and not any(t.is_constant and t.rank == node.output.rank and t.shape[:1] == batch
-                    for t in node.inputs if node.op not in CONVOLUTIONS)
-        for node in subject.all
-    )  # fmt: skip
+def _first_stride(stride: int) -> int:
+    """A long stride is taken in two steps: its largest factor that the DPU has, and the rest."""
+    return max(factor for factor in range(1, _LARGEST_DPU_STRIDE + 1) if stride % factor == 0)
+
+
+def _strides_over_one_row(node: Node) -> bool:
+    """Whether a window of 1 with a stride above 1 meets an axis of size 1, at once or in step 2."""
+    data, is_pool = node.inputs[0], node.op in POOLS
+    kernel = node.attrs.get("kernel") or node.inputs[1].shape[2 - data.rank :]
+    window = (data.shape[2:], kernel, node.attrs["strides"], node.attrs["pads_begin"])
+    axes = list(zip(*window, strict=False))[-2:]  # A volume is unrolled along its depth.
+    has_planes = data.rank == _IMAGE_RANK or (data.rank == _VOLUME_RANK and not is_pool)
+    skips = (1 < s <= _LARGEST_DPU_STRIDE and n == k == 1 and not p for n, k, s, p in axes)
+    if has_planes and any(skips):
+        return True
+    # For each axis with a long stride, how far its window can move.
+    rooms = [(n + p - k, s) for n, k, s, p in axes if s > _LARGEST_DPU_STRIDE]
+    if is_pool and data.rank == _SEQUENCE_RANK:
+        return any(0 < room < stride for room, stride in rooms)
+    if node.op == "AvgPool" and max(node.output.shape[2:]) == 1:
+        return max(kernel) > 1 and any(room > 0 for room, _ in rooms)
+    for room, stride in rooms:
+        if room <= 0 and not is_pool:
+            return False  # Its stride becomes 1, so this axis can take the batch.
+        if room < _first_stride(stride) > 1:
+            return True
+    return False
 
 
 def batched_stride_overshoots(subject: Subject) -> Findings:
-    """Such a stride is turned into a Slice, which is built for one sample."""
-    for node in subject.nodes(POOLS | {"Convolution"}):
+    """The batch is moved into an axis of size 1, whose stride then skips samples."""
+    for node in subject.nodes(POOLS | {"Convolution", "GroupConvolution"}):
         data = node.inputs[0]
-        if not data.is_static or data.shape[0] == 1:
-            continue
-        if node.op in POOLS and _runs_on_shave(subject, node):
-            continue
-        kernel = node.attrs.get("kernel") or node.inputs[1].shape[2:]
-        axes = zip(
-            data.shape[2:], kernel, node.attrs["strides"], node.attrs["pads_begin"], strict=False
-        )
-        # A volume is unrolled along its depth, and a sequence keeps a short stride.
-        overshoots = any(
-            stride > size + pad
-            and (stride > _LARGEST_DPU_STRIDE or (width == 1 and data.rank != _SEQUENCE_RANK))
-            for size, width, stride, pad in list(axes)[-2:]
-        )
-        if overshoots and not subject.analysis(_is_batch_split):
-            yield Finding(
-                node, f"it strides by {list(node.attrs['strides'])} over {data.shape_text}"
-            )
+        is_on_dpu = node.op not in POOLS or not _runs_on_shave(subject, node)
+        if data.is_static and data.shape[0] > 1 and is_on_dpu and _strides_over_one_row(node):
+            strides = list(node.attrs["strides"])
+            yield Finding(node, f"it strides by {strides} over {data.shape_text}")
 
 
 def convolution_gains_rows(subject: Subject, tiles: int) -> Findings:

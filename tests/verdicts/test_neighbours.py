@@ -8,9 +8,9 @@ from xpusim.compiler.checks.assess import Checker
 from xpusim.driver_versions.targets import resolve_target
 
 
-def rules_of(text, openvino="2026.5", **constants):
+def rules_of(text, openvino="2026.5", shapes=None, **constants):
     target = resolve_target("4000", openvino=openvino, compiler="bundled")
-    found = Checker(read(text, **constants)).assess(target)
+    found = Checker(read(text, shapes=shapes, **constants)).assess(target)
     return [diagnostic.rule for diagnostic in found.diagnostics]
 
 
@@ -141,3 +141,94 @@ def test_attention_is_fused_into_an_operator_that_takes_no_f64(last, openvino, f
     text = f"""(double[4,8,6] q, double[4,6,6] k, double[4,6,6] v) => (double[4,8,6] y)
         {{ s = MatMul(q, k) p = Softmax(s) y = {last} }}"""
     assert rules_of(text, openvino) == ["f64_attention"] * fails
+
+
+@pytest.mark.parametrize(
+    ("window", "shape", "stride", "fails"),
+    [
+        ("MaxPool", "2,4,1,6", 2, True),
+        ("MaxPool", "2,4,5,40", 10, True),
+        ("MaxPool", "2,4,6,40", 10, False),
+        ("MaxPool", "2,4,2,40", 11, False),
+        ("MaxPool", "2,4,1,1", 9, True),
+        ("Conv", "2,4,1,1", 9, False),
+        ("Conv", "2,4,2,2", 9, True),
+        ("Conv", "2,4,8,4", 9, False),
+        ("AveragePool", "2,4,6,8", 9, False),
+    ],
+)
+def test_a_batch_is_moved_into_an_axis_that_a_stride_skips(window, shape, stride, fails):
+    text = f"""(float[{shape}] x) => (float[2,4,?,?] y) {{
+        y = {window}<kernel_shape=[1,1], strides=[{stride},{stride}]>(x{", w" * (window == "Conv")})
+    }}"""
+    assert rules_of(text, w=random_floats(4, 4, 1, 1)) == ["batched_window_overshoots"] * fails
+
+
+@pytest.mark.parametrize(("batch", "fails"), [(1, True), (2, False)])
+def test_one_volume_runs_on_the_dpu_before_a_scatter(batch, fails):
+    text = f"""(float[{batch},3,4,2,8] x, int64[{batch},3,4,2,1] at, float[{batch},3,4,2,1] new)
+        => (float[{batch},3,4,2,8] y) {{ a = Relu(x) y = ScatterElements<axis=4>(a, at, new) }}"""
+    assert rules_of(text) == ["scatter_into_reordered"] * fails
+
+
+@pytest.mark.parametrize(
+    ("shape", "before", "axis", "after", "rules"),
+    [
+        ("1,4,8,6", "Conv(x, kernel)", 2, "Sin(d)", ["product_quantised_by_row"]),
+        ("1,4,8,6", "Sigmoid(x)", 2, "Sin(d)", []),
+        ("1,8", "Tanh(x)", 1, "MatMul(d, w)", ["row_quantised_by_column"]),
+        ("1,8", "MatMul(x, w)", 1, "MatMul(d, w)", []),
+        ("8,8", "Sigmoid(x)", 1, "MatMul(d, w)", []),
+    ],
+)
+def test_activations_with_a_scale_for_each_index(shape, before, axis, after, rules):
+    text = f"""(float[{shape}] x) => (float[{shape}] y) {{
+        a = {before} q = QuantizeLinear<axis={axis}>(a, scale, zero)
+        d = DequantizeLinear<axis={axis}>(q, scale, zero) y = {after} }}"""
+    limits = {"scale": np.linspace(0.1, 0.3, 8, dtype=np.float32), "zero": np.full(8, 3, np.uint8)}
+    weights = {"kernel": random_floats(4, 4, 1, 1), "w": random_floats(8, 8)}
+    assert rules_of(text, **limits, **weights) == rules
+
+
+@pytest.mark.parametrize(
+    ("table", "fails"), [("bool[3]", True), ("bool[5]", False), ("int32[3]", False)]
+)
+def test_a_table_of_booleans_needs_a_row_for_each_tile(table, fails):
+    text = f"({table} x, int64[2,3] at) => ({table[:-3]}[2,3] y) {{ y = Gather(x, at) }}"
+    assert rules_of(text) == ["gather_from_few_byte_rows"] * fails
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "fails"), [([0], [0, 1], True), ([0], [0, 2], False), ([1], [1, 2], False)]
+)
+def test_slices_of_leading_axes_are_merged_badly(first, second, fails):
+    text = """(float[8,8,8] x) => (float[?,?,?] y)
+        { a = Slice(x, one, seven, first) y = Slice(a, ones, fours, second) }"""
+    bounds = {"one": [1], "seven": [7], "ones": [1, 1], "fours": [4, 4]}
+    found = rules_of(text, first=first, second=second, **bounds)
+    assert found == ["slice_of_shorter_slice"] * fails
+
+
+@pytest.mark.parametrize(("to", "fails"), [("computed", True), ("constant", False)])
+def test_a_dynamic_batch_is_reshaped_only_to_a_constant_shape(to, fails):
+    text = f"""(float[N,8,32] x) => (float[N,8,4,8] y) {{ front = Shape<end=2>(x)
+        computed = Concat<axis=0>(front, heads) a = Reshape(x, {to}) y = Relu(a) }}"""
+    found = rules_of(text, shapes={"x": "1..4,8,32"}, heads=[4, 8], constant=[-1, 8, 4, 8])
+    assert found == ["dynamic_batch_reshaped"] * fails
+
+
+@pytest.mark.parametrize(
+    ("openvino", "message"),
+    [
+        ("2026.2", "Got non broadcastable dimensions pair : '9223372036854775807' and 64'"),
+        ("2026.5", "Reshape node 'y': expected exactly 1 dynamic output bound dimension, got 2"),
+    ],
+)
+def test_what_stops_a_transformer_that_has_no_bounds(openvino, message):
+    text = """(float[N,S,32] x) => (float[N,S,4,8] y) {
+        length = Shape<start=1, end=2>(x) positions = Slice(table, zero, length, one)
+        a = Add(x, positions) b = MatMul(a, w) y = Reshape(b, heads) }"""
+    weights = {"table": random_floats(1, 64, 32), "w": random_floats(32, 32)}
+    model = read(text, zero=[0], one=[1], heads=[0, 0, 4, 8], **weights)
+    found = Checker(model).assess(resolve_target("4000", openvino=openvino, compiler="bundled"))
+    assert (found.verdict, found.first.message) == ("rejected", message)

@@ -103,18 +103,23 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "io_rank6": [merge_port_axes],
     "tile_rank5_leading_dims tile_rank5_after_squeeze": _LOWER_RANK,
     "eltwise_broadcast_over_4_groups select_rank6 select_rank5_broadcast": _LOWER_RANK,
-    "bitwise_rank5_broadcast": _LOWER_RANK,
+    "bitwise_rank5_broadcast expand_beyond_rank5": _LOWER_RANK,
     "softmax_rank5 mvn_rank6 mvn_rank5_alternating_axes": _LOWER_RANK,
     "interpolate_rank5 interpolate_rank5_batch_or_channel_axis": [windows.resize_axis_by_axis],
     # Slices and pads
     "strided_slice_rank5 slice_reverse_multi_axis": [movements.slice_axis_by_axis],
     "reversing_slice_with_batch reversing_slice_that_cuts": [movements.slice_axis_by_axis],
-    "backward_slice_of_every_axis": [movements.slice_axis_by_axis],
+    "backward_slice_of_every_axis slice_of_shorter_slice": [movements.slice_axis_by_axis],
     "integer_gather_reverses": [movements.reverse_in_parts],
     "cropping_pad": [movements.crop_then_pad, movements.pad_by_parts],
     "pad_runtime_value pad_runtime_value_layout cropping_pad_runtime_value": [
         movements.pad_by_parts
     ],
+    "convolution_of_padded_channels window_padded_off_plane": [windows.join_padding],
+    # The order of data in memory
+    "scatter_into_reordered": [indexing.scatter_flat],
+    "scatter_listed_along_other_axis": [indexing.scatter_rows],
+    "top_k_of_reordered": [indexing.top_values_by_gathering],
     # Operators and their versions
     "unsupported_op unsupported_op_as_custom operator_unknown_to_driver": _OTHER_OPERATORS,
     "ir_operator_too_new gpu_missing_operators": _OTHER_OPERATORS,
@@ -126,13 +131,20 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "log_softmax_negative_axis": [versions.positive_axis],
     "tangent_of_one_image": [arithmetic.by_formula],
     "branch_needs_lowering": [unrolling.select_between_branches],
+    "constant_branch_shares_buffer": [unrolling.take_branch],
+    "attention_to_own_queries": [versions.halve_queries],
+    "matmul_of_two_inputs": [arithmetic.product_by_reduction],
     "scalar_iteration": [unrolling.unroll_loop],
     "rnn_clip_or_activations uneven_sequence_lengths": [unrolling.unroll_recurrence],
     # Run-time operands that need not be pinned
     "lstm_sequence_lengths gru_sequence_lengths": [unrolling.unroll_recurrence],
-    "runtime_scale_of_image": [arithmetic.by_formula],
+    "runtime_scale_of_image product_quantised_by_row": [arithmetic.by_formula],
+    "row_quantised_by_column": [arithmetic.by_formula],
+    "onehot_runtime_values": [indexing.one_hot_by_comparing],
     "cumsum_runtime_axis": [indexing.select_among_axes],
     "add_dynamic_broadcast eltwise_dynamic_broadcast unbounded_dimension": _KNOWN_SHAPE,
+    "unbounded_reshape": _KNOWN_SHAPE,
+    "dynamic_batch_reshaped": [movements.reshape_with_free_batch],
     "operator_needs_static_shapes reshape_dynamic_shape dynamic_dims_early": _KNOWN_SHAPE,
     "bounded_shapes_untried tile_runtime_repeats variadic_split_runtime_lengths": _KNOWN_SHAPE,
     # Windows
@@ -157,7 +169,8 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     "float_only_operator integer_activation arithmetic_operand_type f64_operand": _OTHER_TYPE,
     "comparison_operand_type select_operand_type product_operand_type": _OTHER_TYPE,
     "image_operand_type depth_space_type reverse_type resize_of_bytes": _OTHER_TYPE,
-    "implicit_conversion_without_kernel": _OTHER_TYPE,
+    "implicit_conversion_without_kernel f64_attention": _OTHER_TYPE,
+    "comparison_joined_with_booleans": [compute_in(DType.F32)],
     "integer_dequantisation": [compute_in(DType.F32, exact=False)],
     "conversion_without_kernel": _OTHER_CONVERSION,
     "element_type_not_on_platform element_type_not_imported onnx_type_too_new": [
@@ -172,7 +185,6 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     # Wrong results
     "concat_of_dequantised_convolutions": [quantisation.dequantise_after_concat],
     "aligned_bilinear_shrink gpu_cubic_resize": [windows.resize_axis_by_axis],
-    "gpu_f64_ceiling": [compute_in(DType.F32, exact=False), use_usual_types],
 }
 
 CURES = {rule: cures for rules, cures in _BY_RULES.items() for rule in rules.split()}

@@ -109,6 +109,7 @@
   device: npu
   summary: OpenVINO's own passes, which the compiler runs first, fail on the model.
   remedy: Correct the operator that the message names.
+  params: {passes_not_run: [TransposeFQ]}
   failure: {outcome: rejected, message: '{text}'}
   spans:
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}

@@ -96,9 +96,18 @@
 - name: product_quantised_by_row
   kind: check
   device: npu
-  summary: The result of a MatMul of rank 2 is quantised with a scale for each row.
-  remedy: Use one scale for the tensor, or one for each column.
+  summary: The result of a convolution or a MatMul of matrices is quantised along another axis than its channels.
+  remedy: Use one scale for the tensor, or one for each channel or column.
   failure: {outcome: rejected, pass: ConvertToMixedPrecision, message: 'Cannot broadcast to size {size}'}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
+- name: row_quantised_by_column
+  kind: check
+  device: npu
+  summary: A MatMul with constant weights reads a single row that is quantised with a scale for each column.
+  remedy: Use one scale for the tensor.
+  failure: {outcome: rejected, pass: AdjustNonZeroFakeQuant, message: FakeQuantize constant inputs use different axis}
   spans:
     - {compiler: UD2025.44.., basis: recorded, source: *wheels}
 
@@ -118,7 +127,7 @@
   kind: check
   device: npu
   summary: >-
-    A Gather picks from an 8-bit table with fewer rows than there are tiles, as quantised token-type
+    A Gather picks from an 8-bit or boolean table with fewer rows than there are tiles, as quantised token-type
     embeddings do.
   remedy: Leave that table in floats when quantising, or pad it to four rows.
   failure:

@@ -161,6 +161,16 @@
     - {compiler: OV2026.0.., basis: recorded, source: *wheels}
     - {compiler: ..UD2026.20, basis: source, source: *ops}
 
+- name: onehot_runtime_values
+  kind: check
+  device: npu
+  summary: The two values of a OneHot are known only at run time.
+  remedy: Make the values constant, or compare the indices with a range and choose with a Where.
+  params: {operands: {OneHot: [2, 3]}}
+  failure: {outcome: crashes, message: "'VPU.OneHot' op requires attribute 'depth'"}
+  spans:
+    - {compiler: UD2026.08.., basis: recorded, source: *wheels}
+
 - name: stft_runtime_frames
   kind: check
   device: npu

@@ -201,6 +201,15 @@
   spans:
     - {compiler: UD2024.24.., basis: recorded, source: *wheels}
 
+- name: slice_of_shorter_slice
+  kind: check
+  device: npu
+  summary: A Slice of the first axes is followed by a Slice of those axes and the next ones.
+  remedy: Merge the two Slices, or cut one axis at a time.
+  failure: {outcome: rejected, message: Check 'stride != 0' failed}
+  spans:
+    - {compiler: UD2025.44.., basis: recorded, source: *wheels}
+
 - name: slice_reverse_multi_axis
   kind: check
   device: npu
@@ -286,7 +295,10 @@
   device: npu
   summary: A convolution or pool over a batch that is not split has a stride longer than the axis.
   remedy: Set the stride to 1 on that axis; the result is the same.
-  failure: {outcome: rejected, message: 'failed to legalize unresolved materialization from {types}'}
+  failure:
+    outcome: rejected
+    pass: ConvertBatchedLayerTo1N
+    message: failed to legalize unresolved materialization from {types}
   spans:
     - {compiler: UD2025.44.., basis: recorded, source: *wheels}
 

@@ -68,6 +68,17 @@
   spans:
     - {compiler: UD2026.44.., basis: recorded, source: *wheels}
 
+- name: unbounded_reshape
+  kind: check
+  device: npu
+  summary: A Reshape keeps several dimensions that have no upper bound, as in a transformer's heads.
+  remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
+  failure:
+    outcome: rejected
+    message: "Reshape node '{node}': expected exactly 1 dynamic output bound dimension, got {count}"
+  spans:
+    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
+
 - name: unbounded_matmul
   kind: check
   device: npu
@@ -107,15 +118,18 @@
 - name: eltwise_dynamic_broadcast
   kind: check
   device: npu
-  summary: An element-wise operator meets a dynamic dimension with a static one other than 1.
+  summary: >-
+    An element-wise operator meets a dynamic dimension with a static one other than 1, or in some compilers
+    an unbounded one with a bounded one.
   remedy: Give the inputs fixed sizes with --shape, and pad the data to them.
   failure:
     outcome: rejected
     message: "Got non broadcastable dimensions pair : '{first}' and {second}'"
     log: ['Got non broadcastable dimensions pair : {first}922337203685477580']
   spans:
-    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
-    - {compiler: UD2024.24..UD2026.20, basis: source, source: *ops}
+    - {compiler: OV2026.0..OV2026.2, basis: recorded, params: {compares_bounds: true}, source: *wheels}
+    - {compiler: UD2026.28.., basis: recorded, source: *wheels}
+    - {compiler: UD2024.24..UD2025.48, basis: source, source: *ops}
 
 - name: concat_dynamic_axis
   kind: check
@@ -201,6 +215,15 @@
   failure: {outcome: crashes, message: Missing inputs for 'IE.Concat'}
   spans:
     - {compiler: UD2026.12.., basis: recorded, source: *wheels}
+
+- name: dynamic_batch_reshaped
+  kind: check
+  device: npu
+  summary: A Reshape of a bounded dynamic batch computes its shape from that of a tensor.
+  remedy: Make the shape constant, with -1 for the batch, or fix the batch with --shape.
+  failure: {outcome: crashes, message: Missing inputs for 'IE.Concat'}
+  spans:
+    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
 
 - name: bounded_shapes_untried
   kind: check

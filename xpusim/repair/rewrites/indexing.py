@@ -16,7 +16,7 @@ from xpusim.repair.builder import (
     resized,
     rewrite,
 )
-from xpusim.repair.rewrites.movements import wrapped_indices
+from xpusim.repair.rewrites.movements import flat_places, wrapped_indices
 
 _MOST_EXACT_IN_FP16 = 2048
 _MOST_TILES = 6
@@ -74,6 +74,29 @@ def scatter_elements(node: Node, new: Builder) -> Results:
     attrs = {"reduction": node.attrs.get("reduction", "none"), "use_init_val": True}
     operands = data, new.expand(places, updates.shape), updates, new.constant(1)
     return new.reshape(new.add("ScatterElementsUpdate", 12, operands, attrs)[0], node.output.shape)
+
+
+@rewrite("it scatters into the rows of a matrix", "ScatterNDUpdate")
+def scatter_rows(node: Node, new: Builder) -> Results:
+    data, places, updates = (
+        new.reshape(tensor, tensor.shape[1:]) for tensor in _scatter_operands(node, new)
+    )
+    return new.reshape(new.like(node, data, places, updates)[0], node.output.shape)
+
+
+@rewrite("it scatters into the flattened data", "ScatterElementsUpdate")
+def scatter_flat(node: Node, new: Builder) -> Results:
+    require_static(node)
+    data, indices, updates = node.inputs[:3]
+    require(indices.is_static and indices.elements)
+    places = flat_places(new, data, indices, known(node.inputs[3])[0])
+    flat, values = new.reshape(data, (-1,)), new.reshape(updates, (-1,))
+    if node.attrs.get("reduction", "none") == "none":
+        # A ScatterND asks for the plain order, however the compiler moves the Reshape.
+        result = new.add("ScatterNDUpdate", 4, (flat, new.reshape(places, (-1, 1)), values), {})
+    else:
+        result = new.like(node, flat, places, values, new.constant(0))
+    return new.reshape(result[0], node.output.shape)
 
 
 @rewrite("it became a Select and a reduction", "ScatterNDUpdate ScatterElementsUpdate")
@@ -144,10 +167,16 @@ def arg_extreme_by_comparing(node: Node, new: Builder) -> Results:
     return [new.reshape(result, node.output.shape) for result in results]
 
 
+@rewrite("its values are gathered at its indices", "TopK")
+def top_values_by_gathering(node: Node, new: Builder) -> Results:
+    indices = new.like(node)[1]
+    return new.op("GatherElements", node.inputs[0], indices, axis=node.attrs["axis"]), indices
+
+
 @rewrite("its table is repeated, so that it has a row for every tile", "Gather")
 def repeat_table(node: Node, new: Builder) -> Results:
     """An index from the front finds the first copy, and one from the end the last."""
     table, axis = node.inputs[0], known(node.inputs[2])[0]
-    require(table.is_constant and table.is_static and 0 < table.shape[axis] < _MOST_TILES)
+    require(table.is_static and 0 < table.shape[axis] < _MOST_TILES)
     copies = [table] * math.ceil(_MOST_TILES / table.shape[axis])
     return new.like(node, new.concat(copies, axis))

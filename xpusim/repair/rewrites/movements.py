@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
-from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.graph import DYNAMIC, Node, Tensor
 from xpusim.compiler.operators import VIEWS
 from xpusim.repair.builder import Builder, Results, known, require, require_static, resized, rewrite
 
@@ -174,6 +174,13 @@ def constant_reshape(node: Node, new: Builder) -> Results:
     return new.reshape(node.inputs[0], node.output.shape)
 
 
+@rewrite("its shape became a constant, with -1 for the batch", "Reshape")
+def reshape_with_free_batch(node: Node, new: Builder) -> Results:
+    shape = node.output.shape
+    require(shape[:1] == (DYNAMIC,) and min(shape[1:], default=1) > 0)
+    return new.op("Reshape", node.inputs[0], new.constant((-1, *shape[1:])), special_zero=False)
+
+
 @rewrite("its shape operand became a constant", "Broadcast Tile")
 def constant_tiling(node: Node, new: Builder) -> Results:
     require_static(node)
@@ -185,14 +192,18 @@ def constant_tiling(node: Node, new: Builder) -> Results:
 def gather_elements_as_gather(node: Node, new: Builder) -> Results:
     require_static(node)
     data, indices = node.inputs
-    axis = node.attrs["axis"] % data.rank
+    places = flat_places(new, data, indices, node.attrs["axis"])
+    return new.reshape(new.gather(new.reshape(data, (-1,)), places, 0), indices.shape)
+
+
+def flat_places(new: Builder, data: Tensor, indices: Tensor, axis: int) -> Tensor:
+    """A list of the places in the flattened data that element indices along an axis name."""
+    axis %= data.rank
     strides = [math.prod(data.shape[other + 1 :]) for other in range(data.rank)]
     grids = np.indices(indices.shape, sparse=True)
     starts = sum(grids[other] * strides[other] * (other != axis) for other in range(data.rank))
     picks = new.op("Multiply", wrapped_indices(new, indices, data.shape[axis]), strides[axis])
-    places = new.op("Add", picks, new.constant(starts, DType.I32))
-    picked = new.gather(new.reshape(data, (-1,)), new.reshape(places, (-1,)), 0)
-    return new.reshape(picked, indices.shape)
+    return new.reshape(new.op("Add", picks, new.constant(starts, DType.I32)), (-1,))
 
 
 def wrapped_indices(new: Builder, indices: Tensor, sizes: int | Sequence[int]) -> Tensor:

@@ -9,7 +9,7 @@ import numpy as np
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.graph import Graph, Node, Tensor
 from xpusim.compiler.operators import RECURRENT
-from xpusim.repair.builder import Builder, Results, require, require_static, rewrite
+from xpusim.repair.builder import Builder, Results, known, require, require_static, rewrite
 
 _ACTIVATIONS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh"}
 _MOST_STEPS = 128  # Each costs the real compiler some twenty operators.
@@ -122,16 +122,23 @@ def _run_body(new: Builder, body: Graph, feeds: dict[int, Tensor]) -> list[Tenso
     return [copies.get(port.tensor, port.tensor) for port in body.outputs]
 
 
+def _run_branch(new: Builder, node: Node, place: int) -> list[Tensor]:
+    native: Any = node.native
+    links, exits = native.get_input_descriptions(place), native.get_output_descriptions(place)
+    feeds = {link.body_parameter_index: node.inputs[link.input_index] for link in links}
+    results = _run_body(new, node.bodies[place], feeds)
+    outputs = {link.output_index: results[link.body_value_index] for link in exits}
+    return [outputs[index] for index in range(len(node.outputs))]
+
+
+@rewrite("the branch that it always takes was written out", "If")
+def take_branch(node: Node, new: Builder) -> Results:
+    return _run_branch(new, node, 0 if known(node.inputs[0])[0] else 1)
+
+
 @rewrite("both branches are computed, and one selected", "If")
 def select_between_branches(node: Node, new: Builder) -> Results:
-    native: Any = node.native
-    branches = []
-    for place, body in enumerate(node.bodies):
-        links = native.get_input_descriptions(place)
-        feeds = {link.body_parameter_index: node.inputs[link.input_index] for link in links}
-        results, exits = _run_body(new, body, feeds), native.get_output_descriptions(place)
-        branches.append({link.output_index: results[link.body_value_index] for link in exits})
-    pairs = [(branches[0][index], branches[1][index]) for index in range(len(node.outputs))]
+    pairs = list(zip(_run_branch(new, node, 0), _run_branch(new, node, 1), strict=True))
     require(all(then.is_static and then.shape == otherwise.shape for then, otherwise in pairs))
     return [new.op("Select", new.reshape(node.inputs[0], ()), *pair) for pair in pairs]
 

@@ -101,3 +101,15 @@ def as_imported(node: Node, new: Builder) -> Results:
 def positive_axis(node: Node, new: Builder) -> Results:
     require(node.attrs["axis"] < 0 < node.output.rank)
     return new.like(node, axis=node.attrs["axis"] + node.output.rank)
+
+
+@rewrite("the queries are halved, and the scores doubled", "MatMul ScaledDotProductAttention")
+def halve_queries(node: Node, new: Builder) -> Results:
+    """They are then no longer the same tensor as the keys."""
+    source = new.graph.producers.get(node.inputs[0])
+    require(node.output.dtype.is_float and not (source and source.op == "Softmax"))
+    halved = new.op("Multiply", node.inputs[0], 0.5)
+    if node.op == "MatMul":
+        return new.op("Multiply", new.like(node, halved)[0], 2)
+    require(len(node.inputs) == 5)
+    return new.like(node, halved, *node.inputs[1:4], new.op("Multiply", node.inputs[4], 2))

@@ -18,6 +18,7 @@ from xpusim.repair.builder import (
     require_static,
     rewrite,
 )
+from xpusim.repair.rewrites.movements import pad_by_parts
 from xpusim.runtime.execution.executor import Executor, unfused
 from xpusim.runtime.execution.steps import ExecutionError
 
@@ -118,6 +119,14 @@ def pad_beforehand(node: Node, new: Builder) -> Results:
         data = new.extend(data, axis, *pads)
     none = [0] * len(befores)
     return new.like(node, data, pads_begin=none, pads_end=none, auto_pad="explicit")
+
+
+@rewrite("the zeros before it are joined by a Concat", CONVOLUTIONS, POOLS)
+def join_padding(node: Node, new: Builder) -> Results:
+    """Unlike a Pad, a Concat is not fused into the window."""
+    padded = pad_by_parts.apply(new.producer(node.inputs[0], "Pad"), new)
+    assert isinstance(padded, Tensor)
+    return new.like(node, padded)
 
 
 @rewrite("its weights are spread out with zeros, in place of a dilation", CONVOLUTIONS)
