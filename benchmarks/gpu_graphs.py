@@ -44,8 +44,13 @@ def node_test_names() -> list[str]:
     """Each test, and again with constant operands unless it has none or is an expanded form."""
     cases = node_tests._cases()
     plain = (name for name in cases if not _VARIANT.search(name))
-    frozen = (name + node_tests.FROZEN for name in plain if cases[name].model.graph.input[1:])
+    frozen = (name + node_tests.FROZEN for name in plain if _has_operands(cases[name].model))
     return sorted([*cases, *frozen])
+
+
+def _has_operands(model: onnx.ModelProto) -> bool:
+    later = model.graph.input[1:]
+    return bool(later) and all(port.type.HasField("tensor_type") for port in later)
 
 
 def trial_named(graph: str) -> Trial:

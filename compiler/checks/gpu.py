@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from xpusim.compiler.checks import gpu_defects as defects
 from xpusim.compiler.checks import gpu_refusals as refusals
 from xpusim.compiler.checks.element_types import operand_type, type_anywhere
-from xpusim.compiler.checks.interface import port_type
 from xpusim.compiler.checks.operands import runtime_operand
 from xpusim.compiler.checks.operator_support import attribute_value
 from xpusim.compiler.checks.reading import unknown_rank
@@ -99,6 +98,8 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
         _raised("gpu_unsigned_negative", operand_type),
         Rule("gpu_f64_cast_like", refusals.doubles_cast_alike, Voice.EXCEPTION, _float_type),
         _raised("gpu_integer_weights_in_batches", refusals.integer_weights_in_batches),
+        _raised("gpu_bare_16_bit_quantisation", refusals.bare_quantisations),
+        _raised("gpu_indices_as_booleans", refusals.indices_as_booleans),
     ],
     # Each operator becomes a primitive.
     [
@@ -123,11 +124,14 @@ GPU_STEPS: Sequence[Sequence[Rule]] = (
     [
         _raised("gpu_operator_rank", refusals.operator_rank),
         _raised("gpu_operand_type", operand_type),
+        _raised("gpu_channel_norm_rank", refusals.channel_norms_above_rank4),
+        _raised("gpu_dynamic_integer_product", refusals.dynamic_integer_products),
         _raised("gpu_strings", type_anywhere),
     ],
     [
         _raised("gpu_integer_resize", refusals.integer_resizes),
-        _raised("gpu_float4_output", port_type),
+        _raised("gpu_narrow_ports", refusals.narrow_ports),
+        _raised("gpu_float4_output", refusals.float4_outputs),
         _raised("gpu_runtime_gru_weights", refusals.runtime_gru_weights),
     ],
     [

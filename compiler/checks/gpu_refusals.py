@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from xpusim.compiler.checks.interface import port_type
 from xpusim.compiler.checks.operands import is_runtime
+from xpusim.compiler.checks.ranks import normalised_axes
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.graph import Node, Tensor
@@ -66,9 +68,11 @@ def integer_powers(subject: Subject) -> Findings:
             yield Finding(node, f"it works on {node.output.dtype}")
 
 
-def integer_activations(subject: Subject, ops: Collection[str]) -> Findings:
+def integer_activations(
+    subject: Subject, ops: Sequence[str], if_static: Sequence[str] = ()
+) -> Findings:
     """A dynamic model skips the check, and the kernel does not build. Shapes stay on the host."""
-    for node in subject.nodes(ops):
+    for node in subject.nodes([*ops, *if_static] if subject.graph.is_static else ops):
         is_activation = node.op != "Power" or is_scalar_constant(node.inputs[1])
         if is_activation and node.output.dtype.is_integer and is_runtime(subject, node.output):
             wording = None if subject.graph.is_static else 0
@@ -151,6 +155,49 @@ def fixed_boolean_outputs(subject: Subject) -> Findings:
         is_fixed = result.dtype is DType.BOOLEAN and result.is_static and subject.is_output(result)
         if is_fixed and not all(tensor.is_static for tensor in node.inputs):
             yield Finding(node, f"its result is the output {result.name} {result.shape_text}")
+
+
+def bare_quantisations(subject: Subject) -> Findings:
+    for port in subject.graph.inputs:
+        for node in subject.readers(port.tensor) if port.tensor.dtype is DType.F32 else ():
+            is_wide = node.op == "FakeQuantize" and node.attrs["levels"] == 2**16
+            if is_wide and node.inputs[1].is_constant and subject.is_output(node.output):
+                yield Finding(node, f"it leads from the input {port.name} to an output")
+
+
+def indices_as_booleans(subject: Subject) -> Findings:
+    for node in subject.nodes("TopK"):
+        reader = subject.graph.sole_consumer(node.outputs[1])
+        if reader and reader.op == "Convert" and reader.output.dtype is DType.BOOLEAN:
+            yield Finding(node, f"{reader.origin} casts its indices to booleans")
+
+
+def channel_norms_above_rank4(subject: Subject) -> Findings:
+    for node in subject.nodes("NormalizeL2"):
+        axes = normalised_axes(node)
+        if len(axes) > 4 and axes[1] and sum(axes) == 1:
+            yield Finding(node, f"it works on rank {len(axes)}")
+
+
+def dynamic_integer_products(subject: Subject) -> Findings:
+    for node in subject.nodes("MatMul"):
+        data, weights = node.inputs
+        is_wide_integer = data.dtype.is_integer and data.dtype.bits >= 32
+        if is_wide_integer and not data.is_static and data.rank > 4 and weights.rank == 2:
+            yield Finding(node, f"it multiplies {data.dtype}{data.shape_text}")
+
+
+def narrow_ports(subject: Subject, inputs: Collection[str], outputs: Collection[str]) -> Findings:
+    yield from port_type(subject, inputs, ["input"])
+    yield from port_type(subject, outputs, ["output"])
+
+
+def float4_outputs(subject: Subject) -> Findings:
+    for port in subject.graph.outputs:
+        result = port.tensor
+        if result.dtype is DType.F4E2M1:
+            wording = None if result.elements % 8 else 0
+            yield Finding(port.name, f"this output is f4e2m1{result.shape_text}", wording=wording)
 
 
 def runtime_gru_weights(subject: Subject) -> Findings:

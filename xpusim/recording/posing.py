@@ -6,6 +6,7 @@ library, since the wheel under test may need another numpy.
 
 import ctypes
 import os
+import re
 from collections.abc import Callable, Mapping
 from ctypes import POINTER, byref, c_int, c_size_t, c_uint, c_ulong, c_void_p
 from pathlib import Path
@@ -19,6 +20,7 @@ _GET_EXTENSION = 107
 _ANY_DEVICE, _GPU = 0xFFFFFFFF, 4
 _EXTENSIONS, _BUILD_LOG = 0x1030, 0x1183
 _MOST_TEXT_BYTES = 1 << 20
+_GPU_TUNING = re.compile(rb"-cl-intel-\S+")  # Build options that this runtime refuses.
 # How many pointers each takes between the context and the size; the last is to the properties.
 _ALLOCATORS = {b"clHostMemAllocINTEL": 1, b"clDeviceMemAllocINTEL": 2, b"clSharedMemAllocINTEL": 2}
 # This runtime's clang refuses these, where that of the GPU drivers only warns.
@@ -65,9 +67,10 @@ def pose_as_gpu(runtime: Path, gpu: Mapping[str, int]) -> None:
         source = ctypes.c_char_p(_LENIENCY + b"".join(parts))
         return real(context, 1, (c_void_p * 1)(ctypes.cast(source, c_void_p)), None, status)
 
-    def build(real: Any, program: int, *arguments: Any) -> int:
-        """The plugin keeps a failed build's log to itself."""
-        if status := int(real(program, *arguments)):
+    def build(real: Any, program: int, count: int, devices: int, options: bytes, *rest: Any) -> int:
+        options = _GPU_TUNING.sub(b"", options or b"")
+        if status := int(real(program, count, devices, options, *rest)):
+            # The plugin keeps the log to itself.
             log = _text(opencl.clGetProgramBuildInfo, c_void_p(program), device, _BUILD_LOG)
             os.write(1, f"\n{log}\n".encode())  # In one piece: threads build.
         return status
@@ -87,7 +90,7 @@ def pose_as_gpu(runtime: Path, gpu: Mapping[str, int]) -> None:
     _replace(table, _GET_DEVICE_INFO, describe, c_uint, c_size_t, c_void_p, POINTER(c_size_t))
     arguments = (c_uint, POINTER(c_void_p), POINTER(c_size_t), c_void_p)
     _replace(table, _CREATE_PROGRAM, create, *arguments, result=c_void_p)
-    _replace(table, _BUILD_PROGRAM, build, c_uint, *[c_void_p] * 4)
+    _replace(table, _BUILD_PROGRAM, build, c_uint, c_void_p, ctypes.c_char_p, c_void_p, c_void_p)
     # The plugin releases a program and goes on using its kernels, which this runtime cannot bear.
     _replace(table, _RELEASE_PROGRAM, lambda real, program: 0)
 

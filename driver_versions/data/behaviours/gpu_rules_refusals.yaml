@@ -46,6 +46,22 @@
     message: "Arguments do not have the same element type (arg0 element type: i32, arg1 element type: {type})"
   spans: [{<<: *inferred, openvino: "2023.2.."}, {<<: *recorded, openvino: "2023.2.."}]
 
+- name: gpu_bare_16_bit_quantisation
+  kind: check
+  device: gpu
+  summary: A 16-bit quantisation, which the plugin removes, is all that lies between an input and an output.
+  remedy: Remove it, or do it outside the model.
+  failure: {outcome: rejected, message: FQ stripping failed}
+  spans: [{<<: *inferred, openvino: "2025.4.."}, {<<: *recorded, openvino: "2025.4.."}]
+
+- name: gpu_indices_as_booleans
+  kind: check
+  device: gpu
+  summary: The indices of a TopK or ArgMax are cast to booleans.
+  remedy: Compare them with 0.
+  failure: {outcome: rejected, message: "While validating node 'opset11::TopK {node}"}
+  spans: [{<<: *inferred, openvino: "2025.4.."}, {<<: *recorded, openvino: "2025.4.."}]
+
 - name: gpu_missing_operators
   kind: check
   device: gpu
@@ -163,11 +179,11 @@
 - name: gpu_rank_limit
   kind: check
   device: gpu
-  summary: An operator that is not element-wise works above rank 8, for which there is no format.
+  summary: An operator that is not element-wise works above rank 8. The plugin may also crash.
   remedy: *merge
   params: {elementwise: false}
   failure: {outcome: rejected, message: "Can't adjust format bfyx to the new rank ({rank})"}
-  spans: [*inferred, {<<: *recorded, openvino: "2026.5"}]  # Older releases crash on some of these.
+  spans: [*inferred, {<<: *recorded, openvino: "2026.5"}]
 
 - name: gpu_integer_power
   kind: check
@@ -182,17 +198,22 @@
 - name: gpu_integer_activation
   kind: check
   device: gpu
-  summary: A constant power, a PRelu or an Erf works on integers; or a Sign, before 2026.2.
+  summary: >-
+    A constant power, a PRelu or an Erf works on integers. In a static model, so does a Sign before
+    2026.2, or an Abs before 2025.1.
   remedy: Cast to floats first, or write a small power as products.
   failure:
     outcome: rejected
     message: Requested activation is not supported for integer type.
     log: [&no_build "[GPU] clBuildProgram, error code: -11 CL_BUILD_PROGRAM_FAILURE"]
+  params: {ops: [Erf, Power, PRelu]}
   spans:
-    - &span6 {<<: *inferred, openvino: "2026.2..", params: {ops: [Erf, Power, PRelu]}}
-    - &span7 {<<: *inferred, openvino: "..2026.1", params: {ops: [Erf, Power, PRelu, Sign]}}
-    - {<<: [*recorded, *span6]}
-    - {<<: [*recorded, *span7]}
+    - &activations1 {<<: *inferred, openvino: "2026.2.."}
+    - &activations2 {<<: *inferred, openvino: "2025.1..2026.1", params: {if_static: [Sign]}}
+    - &activations3 {<<: *inferred, openvino: "..2025.0", params: {if_static: [Abs, Sign]}}
+    - {<<: [*recorded, *activations1]}
+    - {<<: [*recorded, *activations2]}
+    - {<<: [*recorded, *activations3]}
 
 - name: gpu_one_hot_of_column
   kind: check
@@ -270,6 +291,22 @@
     - {<<: [*recorded, *span15]}
     - {<<: [*recorded, *span16]}
 
+- name: gpu_channel_norm_rank
+  kind: check
+  device: gpu
+  summary: An L2 normalisation over the channels works above rank 4.
+  remedy: *merge
+  failure: {outcome: rejected, message: "[GPU] No layout format available for normalizel2:{node}"}
+  spans: [{<<: *inferred, openvino: "2026.2.."}, {<<: *recorded, openvino: "2026.2.."}]
+
+- name: gpu_dynamic_integer_product
+  kind: check
+  device: gpu
+  summary: Dynamic integers above rank 4 are multiplied by a matrix.
+  remedy: Merge the leading axes, or cast to floats.
+  failure: {outcome: rejected, message: "[GPU] No layout format available for fullyconnected:{node}"}
+  spans: [{<<: *inferred, openvino: "2024.5.."}, {<<: *recorded, openvino: "2024.5.."}]
+
 - name: gpu_strings
   kind: check
   device: gpu
@@ -288,13 +325,27 @@
   failure: {outcome: rejected, message: &no_resize "[GPU] Could not find a suitable kernel for {layer} params raw string"}
   spans: *always
 
+- name: gpu_narrow_ports
+  kind: check
+  device: gpu
+  summary: An input or output has 8-bit floats before 2026.3, or 4-bit integers before 2025.4 (outputs, 2026.1).
+  remedy: Pass a wider type, or use a later OpenVINO.
+  params: {inputs: &float8 [f8e4m3, f8e5m2], outputs: &narrow [f8e4m3, f8e5m2, i4, u4]}
+  failure: {outcome: rejected, message: "[GPU] Failed to select implementation for name:{layer} type: reorder"}
+  spans:
+    - &ports1 {<<: *inferred, openvino: "2026.1..2026.2", params: {outputs: *float8}}
+    - &ports2 {<<: *inferred, openvino: "2025.4..2026.0"}
+    - &ports3 {<<: *inferred, openvino: "2024.3..2025.3", params: {inputs: *narrow}}
+    - {<<: [*recorded, *ports1]}
+    - {<<: [*recorded, *ports2]}
+    - {<<: [*recorded, *ports3]}
+
 - name: gpu_float4_output
   kind: check
   device: gpu
   summary: An output has the type f4e2m1.
   remedy: Return a wider type.
-  params: {types: [f4e2m1], sides: [output]}
-  failure: {outcome: rejected, message: "[GPU] Failed to select implementation for name:result:{node} type: reorder"}
+  failure: {outcome: rejected, message: "[GPU] reorder: f4e2m1 output size", log: [*no_build]}
   spans:
     - *inferred
     - {<<: *recorded, openvino: "2026.5"}
@@ -329,7 +380,9 @@
 - name: gpu_runtime_one_hot_depth
   kind: check
   device: gpu
-  summary: A OneHot of indices with a fixed shape gets its depth at run time.
+  summary: >-
+    A OneHot of indices with a fixed shape gets its depth at run time, as in a Hardmax along the only
+    dynamic axis.
   remedy: Make the depth a constant.
   failure: {outcome: rejected, message: *misfit}
   spans: [{<<: *inferred, openvino: "2024.6.."}, {<<: *recorded, openvino: "2024.6.."}]
