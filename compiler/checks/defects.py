@@ -4,20 +4,21 @@ import math
 
 import numpy as np
 
-from xpusim.compiler.checks.layouts import CHANNEL_BLOCK, FUSED_ACTIVATIONS
+from xpusim.compiler.checks.layouts import CHANNEL_BLOCK, FUSED_ACTIVATIONS, reordering_source
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node, Shape, Tensor
-from xpusim.compiler.operators import UNARY, VIEWS
+from xpusim.compiler.operators import VIEWS
 
-_OFF_DPU = (UNARY | VIEWS | {"Slice"}) - FUSED_ACTIVATIONS
 _KEEP_TYPE = VIEWS | {"Broadcast", "Gather", "LogicalNot", "Slice", "Tile", "Transpose"}
 _IMAGE_RANK = 4
 _LARGEST_F16 = 65504
 
 
-def tangent_of_one_image(subject: Subject) -> Findings:
+def tangent_of_one_image(subject: Subject, tiles: int) -> Findings:
+    """It fails where it has the channels or rows to be split over the tiles."""
     for node in subject.nodes("Tan"):
-        if node.output.rank == _IMAGE_RANK and node.output.shape[0] == 1:
+        shape = node.output.max_shape
+        if len(shape) == _IMAGE_RANK and shape[0] == 1 and max(shape[1:3]) >= tiles:
             yield Finding(node)
 
 
@@ -27,14 +28,16 @@ def batched_space_to_depth_alone(subject: Subject) -> Findings:
         data = node.inputs[0]
         is_batched = data.rank == _IMAGE_RANK and data.shape[0] > 1
         has_rows = is_batched and data.shape[2] > node.attrs["block_size"]
-        if has_rows and not subject.producer(data, through=_OFF_DPU):
+        if has_rows and not reordering_source(subject, data):
             yield Finding(node)
 
 
 def gather_from_few_byte_rows(subject: Subject, tiles: int) -> Findings:
     for node in subject.nodes("Gather"):
         table = node.inputs[0]
-        is_byte_table = table.is_static and table.dtype in ("i8", "u8", "boolean")
+        # Booleans that feed further work are computed as floats.
+        is_bytes = table.dtype == "boolean" and subject.is_output(node.output)
+        is_byte_table = table.is_static and (is_bytes or table.dtype in ("i8", "u8"))
         is_looked_up = table.is_constant or not node.inputs[1].is_constant
         picks_rows = is_byte_table and is_looked_up and node.inputs[2].integers() == [0]
         if picks_rows and table.shape[0] < tiles <= node.inputs[1].elements:

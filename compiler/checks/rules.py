@@ -174,6 +174,7 @@ _REWRITING = [
     ],
     *_in_turn(
         Rule("average_pool_excluded_pads", windows.excluded_pads_without_centre, PASS),
+        Rule("batched_sequence_average", windows.batched_sequence_average, CONSOLE),
         Rule("volume_pool_large_stride", windows.volume_pool_with_large_stride, PASS),
         Rule("batched_window_overshoots", windows.batched_stride_overshoots, CONSOLE),
         Rule("padded_patch_convolution", windows.padded_patch_convolution, CONSOLE),

@@ -123,9 +123,10 @@ def stepped_above_rank4(subject: Subject) -> Findings:
 
 
 def _leading_axes_listed(node: Node | None) -> int:
-    """How many axes a Slice lists, if they are the first ones in order. Others are filled up."""
-    cuts = _cuts_of(node) if node and node.op == "Slice" else None
-    return len(cuts) if cuts and all(cut.axis == at for at, cut in enumerate(cuts)) else 0
+    """How many axes a forward Slice lists, if they are the first in order. Others are filled up."""
+    cuts = (_cuts_of(node) or []) if node and node.op == "Slice" else []
+    is_leading = all(cut.axis == at and cut.step > 0 for at, cut in enumerate(cuts))
+    return len(cuts) if is_leading else 0
 
 
 def slice_of_shorter_slice(subject: Subject) -> Findings:

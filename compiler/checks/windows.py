@@ -37,6 +37,22 @@ def excluded_pads_without_centre(subject: Subject) -> Findings:
             yield Finding(node, f"no window lies wholly inside {data.shape_text}")
 
 
+def batched_sequence_average(subject: Subject) -> Findings:
+    """Only a pool that keeps the length fails."""
+    for node in subject.nodes("AvgPool"):
+        attrs, data = node.attrs, node.inputs[0]
+        if data.rank == _SEQUENCE_RANK and data.shape[0] > 1 and attrs["exclude-pad"]:
+            half, is_odd = divmod(attrs["kernel"][0], 2)
+            is_centred = is_odd and [*attrs["pads_begin"], *attrs["pads_end"]] == [half, half]
+            if (
+                half
+                and is_centred
+                and attrs["strides"][0] == 1
+                and not _runs_on_shave(subject, node)
+            ):
+                yield Finding(node, f"it works on {data.shape_text}")
+
+
 def sequence_pool_on_shave(subject: Subject) -> Findings:
     for node in subject.nodes(POOLS):
         if node.output.rank == _SEQUENCE_RANK and _runs_on_shave(subject, node):
@@ -110,7 +126,7 @@ def batched_stride_overshoots(subject: Subject) -> Findings:
 def convolution_gains_rows(subject: Subject, tiles: int) -> Findings:
     """The output's rows are split over the tiles, and the input has too few to follow."""
     for node in subject.nodes("Convolution"):
-        if node.output.rank == _IMAGE_RANK and node.output.is_static:
+        if node.output.rank <= _IMAGE_RANK and node.output.is_static:
             rows = node.inputs[0].shape[2]
             if rows == tiles - 1 and node.output.shape[2] == tiles:
                 yield Finding(node, f"it makes {tiles} rows of {rows}", rows=rows, tiles=tiles)

@@ -31,6 +31,8 @@ GRAPHS = {
     "attention_to_own_queries": """(float[1,4,13,8] x) => (float[1,4,13,8] y) {
         keys = Transpose<perm=[0,1,3,2]>(x) s = MatMul(x, keys)
         p = Softmax(s) y = MatMul(p, x) }""",
+    "batched_sequence_average": """(float[2,4,14] x) => (float[2,4,14] y)
+        { y = AveragePool<kernel_shape=[3], pads=[1,1]>(x) }""",
     "comparison_joined_with_booleans": """(float[2,4] x) => (bool[4,4] y) {
         a = GreaterOrEqual(x, fill) b = Less(x, fill) y = Concat<axis=0>(a, b) }""",
     "constant_branch_shares_buffer": f"""(float[2,4] x) => (float[2,3] y) {{ y = If<

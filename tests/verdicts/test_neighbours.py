@@ -232,3 +232,34 @@ def test_what_stops_a_transformer_that_has_no_bounds(openvino, message):
     model = read(text, zero=[0], one=[1], heads=[0, 0, 4, 8], **weights)
     found = Checker(model).assess(resolve_target("4000", openvino=openvino, compiler="bundled"))
     assert (found.verdict, found.first.message) == ("rejected", message)
+
+
+@pytest.mark.parametrize(
+    ("shape", "fails"), [("1,3,4,2", True), ("1,5,1,1", True), ("1,3,3,512", False)]
+)
+def test_a_tangent_crashes_where_it_is_split_over_the_tiles(shape, fails):
+    text = f"(float[{shape}] x) => (float[{shape}] y) {{ y = Tan(x) }}"
+    assert rules_of(text) == ["tangent_of_one_image"] * fails
+
+
+@pytest.mark.parametrize(
+    ("batch", "kernel", "stride", "fails"),
+    [(2, 3, 1, True), (1, 3, 1, False), (2, 3, 2, False), (2, 5, 1, False)],
+)
+def test_a_batch_of_sequences_is_not_averaged_to_the_same_length(batch, kernel, stride, fails):
+    text = f"""(float[{batch},4,14] x) => (float[{batch},4,?] y)
+        {{ y = AveragePool<kernel_shape=[{kernel}], pads=[1,1], strides=[{stride}]>(x) }}"""
+    assert rules_of(text) == ["batched_sequence_average"] * fails
+
+
+@pytest.mark.parametrize(("step", "fails"), [("Softmax(x)", True), ("Relu(x)", False)])
+def test_a_batched_space_to_depth_needs_work_on_the_dpu_before_it(step, fails):
+    text = f"""(float[3,4,8,8] x) => (float[3,16,4,4] y)
+        {{ a = {step} y = SpaceToDepth<blocksize=2>(a) }}"""
+    assert rules_of(text) == ["batched_space_to_depth"] * fails
+
+
+@pytest.mark.parametrize(("length", "fails"), [(3, True), (2, False)])
+def test_a_sequence_grows_to_one_row_for_each_tile(length, fails):
+    text = f"(float[1,8,{length}] x) => (float[1,8,?] y) {{ y = Conv<pads=[1,1]>(x, w) }}"
+    assert rules_of(text, w=random_floats(8, 8, 2)) == ["convolution_gains_rows"] * fails

@@ -150,7 +150,7 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     # Windows
     "average_pool_excluded_pads sequence_pool_on_shave": [windows.pool_axis_by_axis],
     "single_plane_pool_on_shave volume_pool_large_stride": [windows.pool_axis_by_axis],
-    "volume_average_then_scale": [windows.pool_axis_by_axis],
+    "volume_average_then_scale batched_sequence_average": [windows.pool_axis_by_axis],
     "deconvolution_3d group_deconvolution_3d": [windows.convolution_as_product],
     "volume_convolution_runtime_weights batched_deconvolution_3d": [windows.convolution_as_product],
     "batched_window_overshoots": [

@@ -3,14 +3,16 @@
 - name: tangent_of_one_image
   kind: check
   device: npu
-  summary: A Tan works on rank 4 with a batch of 1.
+  summary: A Tan works on rank 4 with a batch of 1, and has a channel or a row for each tile.
   remedy: Reshape to another rank around it, or divide Sin by Cos.
   failure: {outcome: crashes, message: the compiler reads an invalid address}
   spans:
     - compiler: UD2026.28..
-      architectures: ['3720', '4000']
+      architectures: '4000'
       basis: recorded
+      params: {tiles: 4}
       source: &wheels "the compilers in OpenVINO's Windows wheels"
+    - {compiler: UD2026.28.., architectures: '3720', basis: recorded, params: {tiles: 2}, source: *wheels}
 
 - name: batched_space_to_depth
   kind: check

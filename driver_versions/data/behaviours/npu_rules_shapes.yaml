@@ -251,6 +251,18 @@
   spans:
     - {basis: recorded, source: *wheels}
 
+- name: batched_sequence_average
+  kind: check
+  device: npu
+  summary: A 1D average pool over a batch keeps the length, and leaves its pads out of the mean.
+  remedy: Export with count_include_pad=1, and correct the borders with a constant factor.
+  failure:
+    outcome: rejected
+    pass: TransposeToPermuteCast
+    message: failed to legalize unresolved materialization from {types}
+  spans:
+    - {compiler: UD2026.12.., basis: recorded, source: *wheels}
+
 - name: sequence_pool_on_shave
   kind: check
   device: npu
@@ -305,7 +317,7 @@
 - name: convolution_gains_rows
   kind: check
   device: npu
-  summary: A convolution pads an image with one row fewer than there are tiles into one with as many.
+  summary: A convolution pads an image or a sequence with one row fewer than there are tiles into one with as many.
   remedy: Pad one more row, and cut it off the result.
   params: {tiles: 4}
   failure:
