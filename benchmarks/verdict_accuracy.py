@@ -146,13 +146,13 @@ def section(shared: Path) -> str:
     return f"""## Verdicts
 
 Each row compares one prediction with one run of a bundled compiler, under Wine, on a graph that
-OpenVINO can read. *Agrees* is compiles-or-not. *Wrongly rejected* is a share of what the compiler
-accepts. *Error or crash* is the share of caught failures whose kind is right.
+OpenVINO 2026.5 can read. *Agrees* is compiles-or-not. *Wrongly rejected* is a share of what the
+compiler accepts. *Error or crash* is the share of caught failures whose kind is right.
 
 No rule was written from these verdicts, which are in `benchmarks/verdicts/held_out.csv`. The graphs
-are a quarter, chosen by name, of the ONNX node tests not used otherwise (as they are and with
-constant operands, but few of the expanded forms), and seeds from 100,000 of the generator in
-`benchmarks/verdicts/`. Rules were written from sibling tests and from lower seeds, so graphs of
+are the ONNX node tests not used otherwise whose name has a CRC-32 divisible by 4 (as they are, and
+some with constant operands), and seeds 100,000 to 199,999 of the generator in
+`benchmarks/verdicts/`. Rules were written from sibling tests and from other seeds, so graphs of
 quite another kind will fare worse.
 
 {_COLUMNS}

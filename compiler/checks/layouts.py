@@ -40,11 +40,18 @@ def _is_scaled_on_dpu(node: Node) -> bool:
     return (is_row or constant.elements == 1) and (is_one_image or is_stack)
 
 
+def _relabels(shape: Shape, order: list[int]) -> bool:
+    """Off rank 4, a Transpose that moves an axis of size 1 leaves a Reshape behind it."""
+    long_axes = [axis for axis in order if shape[axis] != 1]
+    moves_one = any(shape[axis] == 1 and axis != place for place, axis in enumerate(order))
+    is_last = len(shape) == NPU_RANK or (len(shape) <= NPU_RANK + 1 and not moves_one)
+    return is_last and long_axes != sorted(long_axes)
+
+
 def _reorders(subject: Subject, node: Node) -> bool:
     data = node.inputs[0]
     if node.op == "Transpose":
-        long_axes = [axis for axis in node.inputs[1].integers() or () if data.shape[axis] != 1]
-        return data.rank <= NPU_RANK + 1 and long_axes != sorted(long_axes)
+        return _relabels(data.shape, node.inputs[1].integers() or [])
     if not node.outputs[0].dtype.is_float:
         return False
     if data.rank > NPU_RANK and node.op not in (*FUSED_ACTIVATIONS, *_SCALINGS):
@@ -69,7 +76,9 @@ def _keeps_order(node: Node) -> bool:
         return bool(node.attrs["pad_mode"] != "constant")
     if node.op == "Add":
         return node.inputs[1].is_constant
-    return node.op in UNARY or node.op in ("Concat", "Slice", "Softmax")
+    if node.op == "Concat":
+        return len({tensor for tensor in node.inputs if not tensor.is_constant}) == 1
+    return node.op in UNARY or node.op in ("Slice", "Softmax")
 
 
 def reordering_source(subject: Subject, tensor: Tensor) -> Node | None:

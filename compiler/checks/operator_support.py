@@ -179,7 +179,7 @@ def scalar_iteration(subject: Subject) -> Findings:
             yield Finding(node, "it carries a scalar from one iteration to the next")
 
 
-def simplification_fails(subject: Subject, passes_not_run: Collection[str]) -> Findings:
+def simplification_fails(subject: Subject, harmless_passes: Collection[str]) -> Findings:
     error = subject.model.simplify_error
-    if error and not any(error.startswith(f"[{name}]") for name in passes_not_run):
+    if error and not any(error.startswith(f"[{name}]") for name in harmless_passes):
         yield Finding(None, text=error)

@@ -8,6 +8,7 @@ from xpusim.compiler.graph import DYNAMIC, Node, Tensor
 from xpusim.compiler.operators import CONVOLUTIONS, ELEMENTWISE
 
 _HAND_ON_SHAPE = ELEMENTWISE | {"CumSum", "NormalizeL2", "Softmax", "Transpose"}
+_STATE_OWN_SHAPE = ("GatherElements", "Select")
 _REVERSIBLE_TYPES = ("f16", "f32", "i8", "u8", "boolean")
 
 
@@ -82,6 +83,8 @@ def _is_shape_relied_on(subject: Subject, tensor: Tensor) -> bool:
         if subject.is_output(tensor):
             return True
         for reader in subject.readers(tensor):
+            if reader.op in _STATE_OWN_SHAPE:
+                continue
             if reader.op in CONVOLUTIONS or sum(not t.is_constant for t in reader.inputs) > 1:
                 return True
             if reader.op in _HAND_ON_SHAPE:

@@ -41,7 +41,7 @@ def batched_sequence_average(subject: Subject) -> Findings:
     """Only a pool that keeps the length fails."""
     for node in subject.nodes("AvgPool"):
         attrs, data = node.attrs, node.inputs[0]
-        if data.rank == _SEQUENCE_RANK and data.shape[0] > 1 and attrs["exclude-pad"]:
+        if data.rank == _SEQUENCE_RANK and min(data.shape[:2]) > 1 and attrs["exclude-pad"]:
             half, is_odd = divmod(attrs["kernel"][0], 2)
             is_centred = is_odd and [*attrs["pads_begin"], *attrs["pads_end"]] == [half, half]
             if (

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from benchmarks.verdicts.generate import generate
 from tests.graphs import random_floats, read
 from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.driver_versions.targets import resolve_target
 
 
@@ -263,3 +265,13 @@ def test_a_batched_space_to_depth_needs_work_on_the_dpu_before_it(step, fails):
 def test_a_sequence_grows_to_one_row_for_each_tile(length, fails):
     text = f"(float[1,8,{length}] x) => (float[1,8,?] y) {{ y = Conv<pads=[1,1]>(x, w) }}"
     assert rules_of(text, w=random_floats(8, 8, 2)) == ["convolution_gains_rows"] * fails
+
+
+@pytest.mark.parametrize(
+    ("graph", "verdict"), [("chain_303938", "compiles"), ("chain_320397", "unknown")]
+)
+def test_a_failure_of_openvinos_simplifications_is_no_rejection(graph, verdict):
+    model = read_onnx(generate(graph).model)
+    assert model.simplify_error
+    target = resolve_target("4000", openvino="2026.5", compiler="bundled")
+    assert Checker(model).assess(target).verdict == verdict

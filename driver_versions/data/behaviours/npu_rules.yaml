@@ -107,12 +107,12 @@
 - name: simplification_fails
   kind: check
   device: npu
-  summary: OpenVINO's own passes, which the compiler runs first, fail on the model.
-  remedy: Correct the operator that the message names.
-  params: {passes_not_run: [TransposeFQ]}
-  failure: {outcome: rejected, message: '{text}'}
+  summary: OpenVINO's simplifications fail on the model, so the other rules see a graph that may be damaged.
+  remedy: Ask the real compiler with `xpusim record`; it runs other passes, and often takes such a model.
+  params: {harmless_passes: [TransposeFQ]}
+  failure: {outcome: unknown, message: '{text}'}
   spans:
-    - {compiler: OV2026.0.., basis: recorded, source: *wheels}
+    - {basis: inferred, source: *wheels}
 
 - name: element_type_not_on_platform
   kind: check

@@ -254,7 +254,7 @@
 - name: batched_sequence_average
   kind: check
   device: npu
-  summary: A 1D average pool over a batch keeps the length, and leaves its pads out of the mean.
+  summary: A 1D average pool over a batch and several channels keeps the length, and leaves its pads out of the mean.
   remedy: Export with count_include_pad=1, and correct the borders with a constant factor.
   failure:
     outcome: rejected
