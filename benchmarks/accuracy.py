@@ -6,7 +6,7 @@ python -m benchmarks.accuracy --shared ../shared [--more FOLDER]
 import argparse
 from pathlib import Path
 
-from benchmarks import gpu_accuracy, npu_accuracy, verdict_accuracy
+from benchmarks import gpu_accuracy, gpu_verdicts, npu_accuracy, verdict_accuracy
 
 PAGE = Path(__file__).parent.parent / "docs" / "accuracy.md"
 
@@ -31,6 +31,7 @@ def main() -> None:
     sections = (
         _HEAD,
         verdict_accuracy.section(arguments.shared),
+        gpu_verdicts.section(),
         npu_accuracy.section(arguments.shared, arguments.more),
         gpu_accuracy.section(arguments.shared),
     )

@@ -128,7 +128,7 @@ def _wrong_results(pairs: Sequence[Pair]) -> str:
     return (
         f"Of {len(ran)} rows that ran, {len(differing)} differ from ONNX's results by over "
         f"{_TOLERANCE:.0%} of an output's largest value, and {both} of those are predicted as "
-        "`wrong_results`. The others include rounding to fp16 and faults of the stand-in. Another "
+        "`wrong_results`. The rest include rounding to fp16 and faults of the stand-in. Another "
         f"{len(flagged) - both} are predicted so, and are right on these inputs."
     )
 

@@ -179,11 +179,17 @@ def inexact_integer_sums(subject: Subject) -> Findings:
 
 def _magnitude(subject: Subject, tensor: Tensor) -> int:
     """A bound on an integer tensor's values: its own, or that of the type it was widened from."""
-    while (node := subject.producer(tensor)) and node.op in VIEWS | {"Convert", "Subtract"}:
+    while (node := subject.producer(tensor)) and _keeps_magnitude(node):
         tensor = node.inputs[0]
     if tensor.value is not None:
         return int(max(map(abs, tensor.value.ravel().tolist()), default=0))
     return 1 << tensor.dtype.bits
+
+
+def _keeps_magnitude(node: Node) -> bool:
+    """A constant zero point is taken off by an Add."""
+    is_shift = node.op == "Subtract" or (node.op == "Add" and node.inputs[1].is_constant)
+    return is_shift or node.op in VIEWS or node.op == "Convert"
 
 
 def quantised_sampling(subject: Subject, float_type: DType) -> Findings:
