@@ -40,7 +40,7 @@ def load_model(source: ModelSource, shape: Shapes | None = None) -> Model:
     from xpusim.zoo.catalog import build
 
     built = build(str(source))
-    return read_onnx(built.proto, str(source), shape, built.weight_bytes)
+    return read_onnx(built.proto, str(source), shape, built.weight_bytes, is_built_in=True)
 
 
 def _check_source(source: object) -> None:

@@ -11,7 +11,8 @@ model:
     - {op: Conv, name: conv, inputs: [x, kernel], attributes: {pads: [1, 1, 1, 1]}}
     - {op: Reshape, inputs: [conv, [2, 320, -1]]}
     - {op: Transpose, name: tokens, attributes: {perm: [0, 2, 1]}}
-    - {op: DequantizeLinear, name: matrix, inputs: [packed, scale]}
+    - {op: Cast, name: levels, inputs: [packed], attributes: {to: 10}}  # To fp16.
+    - {op: Mul, name: matrix, inputs: [levels, scale]}
     - {op: MatMul, inputs: [tokens, matrix]}
 targets: {platform: a770, driver: latest, openvino: [2024.1, 2024.2]}
 

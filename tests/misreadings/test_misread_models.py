@@ -221,3 +221,7 @@ def test_an_unsorted_unique_fails_on_the_cpu_alone(openvino, verdict):
     assert first_cell(model, openvino=openvino).verdict == verdict
     found = on_template(model, x=np.float32([[5], [3], [3], [1], [5]]))
     assert found.ravel().tolist() == [5, 3, 1]
+
+
+def test_a_built_in_model_is_not_judged_by_its_spelling():
+    assert first_cell("zoo:llama:precision=int8", openvino="2024.2").verdict == "compiles"
