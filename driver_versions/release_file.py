@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 
+# Stored files name behaviours, so an old name must keep leading to its successor.
+_RENAMED = {"gpu_f64_ceiling": "gpu_lost_activations"}
+
 
 class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
@@ -91,7 +94,8 @@ def _driver(entry: _Entry, catalogue: "Catalogue", path: Path) -> Driver:
         raise InputError(f"{placed.driver} needs `like` (a listed driver) or `compiler`")
     if entry.compiler and (device != "npu" or find_compiler(entry.compiler).wheel):
         raise InputError("`compiler` is for NPU drivers and names a driver's compiler (UD...)")
-    for name in (*entry.adds, *entry.drops):
+    adds, drops = ([_RENAMED.get(n, n) for n in names] for names in (entry.adds, entry.drops))
+    for name in (*adds, *drops):
         if name not in behaviour_table().definitions:
             raise unknown_name("behaviour", name, behaviour_table().definitions)
     platforms = [find_platform(text)[0] for text in entry.platforms]
@@ -105,8 +109,8 @@ def _driver(entry: _Entry, catalogue: "Catalogue", path: Path) -> Driver:
         openvino=find_openvino(entry.openvino).version if entry.openvino else base.openvino,
         graph_extension=entry.graph_extension or base.graph_extension,
         platforms=tuple(platform.name for platform in platforms) or base.platforms,
-        adds=(*(name for name in base.adds if name not in entry.drops), *entry.adds),
-        drops=(*base.drops, *entry.drops),
+        adds=(*(name for name in base.adds if name not in drops), *adds),
+        drops=(*base.drops, *drops),
         date=entry.date or None,
         changes=(),
         basis=entry.basis,

@@ -13,6 +13,13 @@ from xpusim.compiler.operators import BINARY, CONVOLUTIONS, UNARY, VIEWS, multip
 
 _EXACT_IN_FP32 = 2**24
 _SPLITS = ("Split", "VariadicSplit")
+_NEVER_NEGATIVE = frozenset({"Abs", "NonZero", "Relu", "ShapeOf"})
+_MOVES_VALUES = VIEWS.union(
+    _SPLITS, ("Broadcast", "Gather", "GatherElements", "Slice", "StridedSlice", "Tile", "Transpose")
+)
+_KEEPS_SIGN = _MOVES_VALUES.union(
+    ("Add", "Concat", "Convert", "CumSum", "Divide", "FloorMod", "Mod", "Multiply", "Range")
+)
 # The others are conversions, or are rewritten as arithmetic.
 _ACTIVATIONS = UNARY - {
     "BitwiseNot", "Convert", "IsFinite", "IsInf", "IsNaN", "LogicalNot", "Negative", "Selu",
@@ -114,8 +121,28 @@ def runtime_pads(subject: Subject) -> Findings:
 def signed_remainders(subject: Subject) -> Findings:
     for node in subject.nodes("FloorMod"):
         is_signed = node.output.dtype in (DType.I8, DType.I16, DType.I32, DType.I64)
-        if is_signed and is_runtime(subject, node.output):
+        if not is_signed or not is_runtime(subject, node.output):
+            continue
+        if node.output not in subject.analysis(_never_negative):
             yield Finding(node, f"it works on {node.output.dtype}, whose signs may differ")
+
+
+def _never_negative(subject: Subject) -> set[Tensor]:
+    """Sizes and indices, and what keeps their sign: a detector takes a class from one by Mod."""
+    found: set[Tensor] = set()
+
+    def holds(tensor: Tensor) -> bool:
+        if tensor.value is not None and tensor.dtype is not DType.STRING:
+            return bool((tensor.value >= 0).all())
+        return tensor in found or tensor.dtype.numpy.kind in "bu"
+
+    for node in subject.all:
+        operands = node.inputs[:1] if node.op in _MOVES_VALUES else node.inputs
+        if node.op == "TopK":
+            found.add(node.outputs[1])
+        elif node.op in _NEVER_NEGATIVE or (node.op in _KEEPS_SIGN and all(map(holds, operands))):
+            found.update(node.outputs)
+    return found
 
 
 def _first_axes(resize: Node) -> list[int]:

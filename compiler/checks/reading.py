@@ -38,7 +38,8 @@ def ir_operator_too_new(subject: Subject, openvino: str, since: Mapping[str, str
 def _names_by_onnx_type(subject: Subject) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name, op in subject.model.user_ops.items():
-        groups.setdefault(op, []).append(name)
+        domain = subject.model.user_domains.get(name)
+        groups.setdefault(f"{domain}.{op}" if domain else op, []).append(name)
     return groups
 
 

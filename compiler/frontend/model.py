@@ -30,9 +30,10 @@ class Model:
     reopen: Callable[[], OpenedModel]  # A fresh OpenVINO model of `source`, to change or to write.
     files: tuple[Path, ...] = ()
     user_ops: Mapping[str, str] = field(default_factory=dict)  # By node name: the file's own type.
+    user_domains: Mapping[str, str] = field(default_factory=dict)  # Of nodes outside ONNX's own.
     onnx_file: "OnnxFile | None" = None
     is_stripped: bool = False
-    simplify_error: str | None = None  # If set, `graph` is simplified only up to that failure.
+    simplify_error: str | None = None  # If set, `graph` is simplified at most up to that failure.
 
     @cached_property
     def missing_weights(self) -> str | None:

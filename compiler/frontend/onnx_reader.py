@@ -7,6 +7,7 @@ from onnx import TensorProto, helper
 
 from xpusim.compiler.frontend.limits import MalformedModelError, check_sizes
 from xpusim.compiler.frontend.onnx_file import (
+    DEFAULT_DOMAINS,
     OnnxFile,
     graphs_in,
     is_external,
@@ -51,6 +52,8 @@ def open_proto(file: OnnxFile) -> OpenedModel:
             opened.weights[parameter.get_instance_id()] = weights[name]
     for node, name in zip(user_graph.node, user_node_names(user_graph), strict=True):
         opened.user_ops[name] = node.op_type
+        if node.domain not in DEFAULT_DOMAINS:
+            opened.user_domains[name] = node.domain
         opened.user_node_of_tensor.update(dict.fromkeys(node.output, name))
     return opened
 

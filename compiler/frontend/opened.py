@@ -31,6 +31,7 @@ class OpenedModel:
     weights: dict[int, Weight] = field(default_factory=dict)  # By the instance id of an input.
     user_node_of_tensor: dict[str, str] = field(default_factory=dict)
     user_ops: dict[str, str] = field(default_factory=dict)
+    user_domains: dict[str, str] = field(default_factory=dict)
     onnx_file: "OnnxFile | None" = None
     is_stripped: bool = False
 

@@ -182,6 +182,7 @@ def read_opened(
         reopen,
         opened.files,
         opened.user_ops,
+        opened.user_domains,
         opened.onnx_file,
         opened.is_stripped,
         simplify_error,

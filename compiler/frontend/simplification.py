@@ -22,7 +22,10 @@ _TAG = "#"
 def simplify(
     opened: OpenedModel, source: Graph, natives: Sequence[Any]
 ) -> tuple[Graph, str | None]:
-    """The simplified graph, and the error that stopped OpenVINO's passes if one did."""
+    """The simplified graph, and the error that stopped OpenVINO's passes if one did.
+
+    If they stopped with shapes that no longer agree, the graph is the source.
+    """
     # OpenVINO lists fused nodes by name with commas between, which users' names may hold too.
     for index, operation in enumerate(natives):
         operation.set_friendly_name(f"{_TAG}{index}")
@@ -36,6 +39,10 @@ def simplify(
             passes.apply_moc_transformations(opened.native, cf=True)
     except OPENVINO_ERRORS as failure:
         error = error_text(failure)
+        try:
+            opened.native.validate_nodes_and_infer_types()
+        except OPENVINO_ERRORS:
+            return source, error
     tagged = {f"{_TAG}{index}": (index, node) for index, node in enumerate(source.nodes)}
 
     def find_origins(operation: Any, node: Node) -> tuple[str, ...]:

@@ -49,7 +49,10 @@ def with_axis_for_parts(s: Spelling) -> list[Term]:
 
 
 def has_window_without_length_or_both_sides(node: OnnxNode) -> bool:
-    return node.has(_WINDOW) and not (node.has(_FRAME_LENGTH) and node.attrs.get("onesided", 1))
+    """Without a frame length the reader takes the signal's over the step, not the window's."""
+    size, steps = node.size(0, 1) or 0, node.input(1).integers() or [1]
+    has_length = node.has(_FRAME_LENGTH) or size // steps[0] == node.size(_WINDOW, 0)
+    return node.has(_WINDOW) and not (has_length and node.attrs.get("onesided", 1))
 
 
 def as_whole_transform_of_second_axis(s: Spelling) -> list[Term]:

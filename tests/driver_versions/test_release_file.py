@@ -50,6 +50,12 @@ def test_latest_is_the_newest_that_serves_the_platform(write):
     assert resolve_target("ptl-npu", releases=write(SCHEMA_1)).driver.version == "32.0.100.5540"
 
 
+def test_a_stored_file_may_name_a_behaviour_as_it_was_called(write):
+    path = write("schema: 1\ndrivers:\n- {version: 32.0.101.8860, drops: gpu_f64_ceiling}")
+    usual, changed = (resolve_target("mtl-gpu", "8860", releases=r).behaviours for r in ((), path))
+    assert usual.keys() - changed.keys() == {"gpu_lost_activations"}
+
+
 def test_a_file_does_not_leak_into_later_calls(write):
     resolve_target(releases=write(SCHEMA_1))
     assert resolve_target(driver="9001").placement == "newer"

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.graphs import random_floats, read
+from tests.graphs import parse, random_floats, read
 from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.driver_versions.targets import resolve_target
 
 
@@ -89,3 +90,23 @@ def test_blocks_of_weights_need_zero_points_in_some_releases():
     model = read(text, levels=np.ones((8, 8), np.int8), scales=random_floats(2, 8))
     assert refusals(model, "2025.0") == ["onnx_dequantise_blocks_without_zero_point"]
     assert refusals(model, "2025.1") == []
+
+
+def test_a_window_as_long_as_the_readers_default_frame_is_read():
+    text = "(float[1,32,1] x) => (y) { y = STFT(x, step, window) }"
+    for size, rules in ((8, []), (4, ["onnx_stft_window"])):
+        model = read(text, 17, step=np.array(4), window=random_floats(size))
+        assert refusals(model, "2026.4") == rules
+
+
+def test_an_operator_counts_with_its_domain():
+    def model_with(op):
+        proto = parse(f"(float[2,4] x) => (y) {{ y = {op}(x) }}", 20)
+        proto.opset_import.add(domain="com.microsoft", version=1)
+        return read_onnx(proto)
+
+    model = model_with("com.microsoft.FastGelu")
+    (found,) = Checker(model).assess(resolve_target("cpu", openvino="2025.0")).diagnostics
+    assert found.message.endswith("operations: com.microsoft.FastGelu")
+    assert refusals(model, "2025.1") == []
+    assert refusals(model_with("Gelu"), "2024.0") == []

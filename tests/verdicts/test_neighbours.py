@@ -8,6 +8,8 @@ from tests.graphs import random_floats, read
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.frontend.reading import read_onnx
 from xpusim.driver_versions.targets import resolve_target
+from xpusim.runtime.execution.executor import Executor, unfused
+from xpusim.runtime.execution.samples import sample_inputs
 
 
 def rules_of(text, openvino="2026.5", shapes=None, **constants):
@@ -273,5 +275,8 @@ def test_a_sequence_grows_to_one_row_for_each_tile(length, fails):
 def test_a_failure_of_openvinos_simplifications_is_no_rejection(graph, verdict):
     model = read_onnx(generate(graph).model)
     assert model.simplify_error
+    inputs = sample_inputs(model.source)
+    ours, as_read = (Executor(unfused(g)).run(inputs) for g in (model.graph, model.source))
+    np.testing.assert_equal(ours, as_read)
     target = resolve_target("4000", openvino="2026.5", compiler="bundled")
     assert Checker(model).assess(target).verdict == verdict

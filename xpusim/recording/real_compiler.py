@@ -46,6 +46,7 @@ _CAUSES = tuple(
         (
             r"(\w+ Pass failed : .*)",
             r"Got Diagnostic at loc\(.*?\) : (.*)",
+            r"\[vpux-compiler\] (?!Failed Pass)(.*)",
             r"LLVM ERROR: (.*)",
             r"Compiler returned msg:\s*(?!Compilation failed\s*$)(\S.*)",
             r"\[NPU_VCL\] (?!Compiler returned)(.*)",

@@ -185,6 +185,22 @@ _BY_RULES: Mapping[str, Sequence[Cure]] = {
     # Wrong results
     "concat_of_dequantised_convolutions": [quantisation.dequantise_after_concat],
     "aligned_bilinear_shrink gpu_cubic_resize": [windows.resize_axis_by_axis],
+    # The GPU plugin
+    "gpu_operator_rank gpu_split_rank gpu_channel_norm_rank": [
+        *_LOWER_RANK,
+        *_OTHER_OPERATORS,
+    ],
+    "gpu_integer_power gpu_integer_activation gpu_integer_resize gpu_operand_type": _OTHER_TYPE,
+    "gpu_integer_weights_in_batches gpu_sign_of_bytes": _OTHER_TYPE,
+    "gpu_f64_cast_like gpu_dynamic_integer_product": _OTHER_TYPE,
+    "gpu_signed_remainder gpu_low_rank_prelu": [arithmetic.by_formula],
+    "gpu_linear_resize_shape gpu_linear_resize_of_channels": [windows.resize_axis_by_axis],
+    "gpu_scatter_reduction": _SCATTERS,
+    "gpu_runtime_axes": [indexing.select_among_axes],
+    "gpu_one_hot_of_column": [indexing.one_hot_by_comparing],
+    "gpu_later_sample": [movements.slice_axis_by_axis],
+    "gpu_vector_gather_elements": [movements.gather_elements_as_gather],
+    "gpu_narrow_ports": [use_usual_types],
 }
 
 CURES = {rule: cures for rules, cures in _BY_RULES.items() for rule in rules.split()}

@@ -107,7 +107,7 @@
 - name: simplification_fails
   kind: check
   device: npu
-  summary: OpenVINO's simplifications fail on the model, so the other rules see a graph that may be damaged.
+  summary: OpenVINO's simplifications fail on the model, so the other rules see a graph that is not simplified.
   remedy: Ask the real compiler with `xpusim record`; it runs other passes, and often takes such a model.
   params: {harmless_passes: [TransposeFQ]}
   failure: {outcome: unknown, message: '{text}'}

@@ -49,7 +49,23 @@
        BitwiseAnd: "2023.3", AffineGrid: "2024.0", BitwiseNot: "2024.0", BitwiseOr: "2024.0",
        BitwiseXor: "2024.0", CenterCropPad: "2024.0", Gelu: "2024.0", Mish: "2024.1", Attention: "2026.1",
        Col2Im: "2026.3", RMSNormalization: "2026.3", RotaryEmbedding: "2026.3", LpPool: "2026.4",
-       DeformConv: "2026.5", MaxUnpool: "2026.5", TensorScatter: "2026.5"}
+       DeformConv: "2026.5", MaxUnpool: "2026.5", TensorScatter: "2026.5",
+       MaxRoiPool: "2024.0", Multinomial: "2024.3", SimplifiedLayerNormalization: "2025.2",
+       ai.onnx.ml.Normalizer: "2026.2", com.microsoft.DequantizeLinear: "2023.3",
+       com.microsoft.QuantizeLinear: "2023.3", com.microsoft.Gelu: "2024.0", com.microsoft.GatherND: "2024.1",
+       com.microsoft.Pad: "2024.2", com.microsoft.MatMulNBits: "2024.5", com.microsoft.QuickGelu: "2024.5",
+       com.microsoft.DynamicQuantizeMatMul: "2025.0", com.microsoft.FusedMatMul: "2025.0",
+       com.microsoft.MatMulIntegerToFloat: "2025.0", com.microsoft.QLinearAdd: "2025.0",
+       com.microsoft.QLinearLeakyRelu: "2025.0", com.microsoft.QLinearMul: "2025.0",
+       com.microsoft.QLinearSigmoid: "2025.0", com.microsoft.Range: "2025.0",
+       com.microsoft.SkipSimplifiedLayerNormalization: "2025.0", com.microsoft.BiasAdd: "2025.1",
+       com.microsoft.FastGelu: "2025.1", com.microsoft.QLinearAveragePool: "2025.1",
+       com.microsoft.GroupQueryAttention: "2025.2", com.microsoft.QLinearConcat: "2025.2",
+       com.microsoft.QLinearReduceMean: "2025.2", com.microsoft.QLinearSoftmax: "2025.2",
+       com.microsoft.QLinearWhere: "2025.3", com.microsoft.RotaryEmbedding: "2025.3",
+       com.microsoft.GroupNorm: "2026.1", com.microsoft.BifurcationDetector: "2026.3",
+       com.microsoft.DynamicQuantizeLSTM: "2026.3", com.microsoft.MultiHeadAttention: "2026.3",
+       com.microsoft.GatherBlockQuantized: "2026.4"}
   failure:
     outcome: rejected
     stage: read

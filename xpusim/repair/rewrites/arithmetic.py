@@ -156,6 +156,16 @@ def _complement(node: Node, new: Builder) -> Tensor:
     return new.op("Subtract", np.iinfo(data.dtype.numpy).max if _is_unsigned(data) else -1, data)
 
 
+def _floored_remainder(node: Node, new: Builder) -> Tensor:
+    """From the truncated one, which has the dividend's sign."""
+    require(node.output.dtype.is_integer)
+    op, divisor = new.op, node.inputs[1]
+    rest = op("Mod", *node.inputs)
+    differs = op("LogicalXor", op("Less", rest, 0), op("Less", divisor, 0))
+    is_off = op("LogicalAnd", differs, op("NotEqual", rest, 0))
+    return op("Select", is_off, op("Add", rest, divisor), rest)
+
+
 _FORMULAS: Mapping[str, Callable[[Node, Builder], Results]] = {
     "Abs": _absolute,
     "BitwiseLeftShift": _shift,
@@ -167,6 +177,7 @@ _FORMULAS: Mapping[str, Callable[[Node, Builder], Results]] = {
     "ConvertPromoteTypes": _promote,
     "FakeQuantize": _fake_quantize,
     "Floor": _already_whole,
+    "FloorMod": _floored_remainder,
     "Gelu": _gelu,
     "HSwish": _hard_swish,
     "Identity": lambda node, new: node.inputs[0],
