@@ -21,7 +21,7 @@ from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from benchmarks.gpu_graphs import Trial, is_held_out, node_test_names, trial_named
-from benchmarks.verdict_accuracy import _COLUMNS, _FAMILIES, Pair, _row
+from benchmarks.verdict_accuracy import _COLUMNS, _FAMILIES, Pair, _row, is_unseen
 from benchmarks.verdicts.records import Record, read_table, write_table
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
@@ -135,8 +135,12 @@ def _wrong_results(pairs: Sequence[Pair]) -> str:
 
 def section() -> str:
     records = read_table(HELD_OUT)
-    answered = (record for record in records if record.verdict != Verdict.UNKNOWN)
-    pairs = {r: Pair(Verdict(r.verdict), found.verdict) for r, found in predictions(answered)}
+    answered = [record for record in records if record.verdict != Verdict.UNKNOWN]
+    pairs = {
+        record: Pair(Verdict(record.verdict), found.verdict)
+        for record, found in predictions(answered)
+        if is_unseen(record, found)
+    }
     rows = [
         _row(title, among)
         for family, title in _FAMILIES.items()
@@ -150,11 +154,12 @@ def section() -> str:
     return f"""## GPU verdicts
 
 Each row compares one prediction with one compilation and one inference by OpenVINO's GPU plugin,
-[run on a processor](record.md#the-gpu-plugin). The columns are those [above](#verdicts).
+[run on a processor](record.md#the-gpu-plugin). The columns, and the node tests left out, are as
+[above](#verdicts).
 
 No rule was written from these verdicts, which are in `benchmarks/gpu_held_out.csv`. The graphs are
 a quarter of the ONNX node tests, chosen by name, and seeds from 100,000 of the same generator. On
-{len(records) - len(pairs)} more, the stand-in gave no verdict.
+{len(records) - len(answered)} more, the stand-in gave no verdict.
 
 {_COLUMNS}
 {table}

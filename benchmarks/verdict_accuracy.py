@@ -16,9 +16,10 @@ import yaml
 
 from benchmarks.verdicts.records import HELD_OUT, Record, bundled, predictions, read_table
 from xpusim.compiler.checks.assess import Checker
-from xpusim.compiler.checks.diagnostics import Verdict
+from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_model
+from xpusim.compiler.misreadings.table import MISREADINGS
 from xpusim.driver_versions.targets import expand_targets, resolve_target
 
 _RECORDED = {"ok": Verdict.COMPILES, "compile_error": Verdict.REJECTED, "crash": Verdict.CRASHES}
@@ -62,10 +63,17 @@ def _row(title: str, pairs: Sequence[Pair]) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
+def is_unseen(record: Record, assessment: Assessment) -> bool:
+    """The rules on misread ONNX were written with every node test at hand."""
+    is_misread = any(diagnostic.rule in MISREADINGS for diagnostic in assessment.diagnostics)
+    return not (record.family == "test" and is_misread)
+
+
 def _held_out_rows() -> Iterator[str]:
     results = [
         (record, Pair(Verdict(record.verdict), assessment.verdict))
         for record, assessment in predictions(read_table(HELD_OUT))
+        if is_unseen(record, assessment)
     ]
 
     def among(chosen: Iterable[Record]) -> list[Pair]:
@@ -153,7 +161,8 @@ No rule was written from these verdicts, which are in `benchmarks/verdicts/held_
 are the ONNX node tests not used otherwise whose name has a CRC-32 divisible by 4 (as they are, and
 some with constant operands), and seeds 100,000 to 199,999 of the generator in
 `benchmarks/verdicts/`. Rules were written from sibling tests and from other seeds, so graphs of
-quite another kind will fare worse.
+quite another kind will fare worse. Node tests that meet a rule on [misread ONNX](misreadings.md)
+are left out, as those rules were written from them.
 
 {_COLUMNS}
 {held_out}
