@@ -14,16 +14,37 @@ from xpusim.sim.npu.costs import GRID_SIDE, align
 
 
 def map_matmul(emitter: Emitter, layer: Layer) -> bool:
+    result, operands = layer.outputs[0], layer.main.inputs
+    if not all(tensor.rank for tensor in operands):
+        return False
+    if result.dtype.is_float:
+        _map_product(emitter, layer, emitter.bits(result))
+        return True
+    # Integers are multiplied as fp16, with a conversion on the SHAVEs before and after.
+    originals = {tensor: emitter.held(tensor) for tensor in operands if not tensor.is_constant}
+    for tensor in originals:
+        _convert(emitter, tensor, FLOAT_BITS)
+    _map_product(emitter, layer, FLOAT_BITS)
+    _convert(emitter, result, emitter.bits(result))
+    for tensor, (value, order, _) in originals.items():
+        emitter.hold(tensor, value, order)
+    return True
+
+
+def _convert(emitter: Emitter, tensor: Tensor, bits: int) -> None:
+    value, order, _ = emitter.held(tensor)
+    emitter.hold(tensor, emitter.flat(Kind.KERNEL, [value], count(tensor), bits, "Convert"), order)
+
+
+def _map_product(emitter: Emitter, layer: Layer, bits: int) -> None:
     node, result = layer.main, layer.outputs[0]
     left, right = node.inputs
-    if not result.dtype.is_float or not left.rank or not right.rank:
-        return False
     left_order = _depth_last(left, swap=node.attrs["transpose_a"])
     right_order = _depth_last(right, swap=not node.attrs["transpose_b"])
     depth = extents(left)[left_order[-1]]
     channels = extents(right)[right_order[-2]] if right.rank > 1 else 1
     batches = math.prod(extents(right)[:-2])
-    bits, order = emitter.bits(result), plain(result.rank)
+    order = plain(result.rank)
 
     if left.is_constant and not right.is_constant and batches == 1 and result.rank > 1:
         # Computing the transposed product lets the constant be the weights.
@@ -32,7 +53,7 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
         weights = weights_for(emitter, left)
         output = convolve(emitter, data, weights, window, depth, count(result) // channels, bits)
         emitter.hold(result, output, innermost(order, result.rank - 2))
-        return True
+        return
 
     if batches == 1 and not left.is_constant and left.rank == result.rank:
         # The rows are independent, so their order in memory does not matter.
@@ -72,12 +93,11 @@ def map_matmul(emitter: Emitter, layer: Layer) -> bool:
                 result_bits=bits,
             )
             emitter.hold(result, emitter.emit(work, (data, weights)), order)
-            return True
+            return
     window = Window.of_positions(positions, batches)
     output = convolve(emitter, data, weights, window, depth, channels, bits, groups)
     output.is_padded = positions > GRID_SIDE and positions % GRID_SIDE != 0
     emitter.hold(result, output, order, is_fresh=batches == 1)
-    return True
 
 
 def _weight_groups(emitter: Emitter, weights: Tensor, depth: int) -> int:

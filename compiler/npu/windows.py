@@ -155,7 +155,7 @@ def depthwise_weights(channels: int, taps: int, bits: int) -> Value:
 def weights_for(emitter: Emitter, weights: Tensor, order: Order | None = None) -> Value | int:
     """What `convolve` takes as weights."""
     if weights.is_constant:
-        return emitter.layers.stored(weights).bits
+        return min(emitter.layers.stored(weights).bits, FLOAT_BITS)
     return emitter.take(weights, order)
 
 

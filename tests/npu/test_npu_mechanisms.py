@@ -208,3 +208,11 @@ def test_a_huge_tensor_makes_no_huge_program():
     tensor = "float16[4096,64,1024,1024]"
     graph = read(f"({tensor} x) => ({tensor} y) {{ y = Sigmoid(x) }}").graph
     assert compiled(graph).schedule.program.step_count < 4 * loops.MOST_ROUNDS
+
+
+def test_integers_are_multiplied_on_the_dpu_between_two_conversions():
+    text = "(int32[128,384] x) => (int32[128,512] y) { y = MatMul(x, w) }"
+    found = works(compiled(read(text, w=np.ones((384, 512), np.int32)).graph))
+    kernels = [work.kernel for work in found if work.kind is Kind.KERNEL]
+    assert kernels == ["Convert", "Convert"]
+    assert any(work.depth == 384 and work.result_bits == 16 for work in found)
