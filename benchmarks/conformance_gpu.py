@@ -21,7 +21,7 @@ from xpusim.compiler.frontend.onnx_writer import ONNX_TYPES
 from xpusim.compiler.graph import Tensor
 from xpusim.compiler.pipeline import Compiler
 from xpusim.conformance.cases import NotTestableError
-from xpusim.conformance.node_tests import NodeTest, node_tests
+from xpusim.conformance.node_tests import NodeTest, inputs_as_read, node_tests
 from xpusim.conformance.results import CaseResult
 from xpusim.conformance.suite import run_conformance
 from xpusim.driver_versions.targets import resolve_target
@@ -38,11 +38,8 @@ _RAN = ("passed", "failed")
 def real_result(plugin: RealCompiler, test: NodeTest) -> str:
     """`unknown` is a fault of the processor that stands in for the GPU."""
     subject, trial = test.open(), trial_named(test.name)
-    graph, given = subject.model.graph, list(trial.inputs.values())
-    inputs = [
-        next((trial.inputs[name] for name in port.names if name in trial.inputs), given[place])
-        for place, port in enumerate(graph.inputs)
-    ]
+    graph = subject.model.graph
+    inputs = list(inputs_as_read(graph, trial.inputs).values())
     answer = plugin.compile(trial.model, PLATFORM, inputs=inputs)
     if answer.verdict is Verdict.UNKNOWN:
         return "unknown"
@@ -93,7 +90,8 @@ def main() -> None:
     parser.add_argument("--record", action="store_true")
     if parser.parse_args().record:
         record()
-    real, counts = recorded(), Counter(recorded().values())
+    real = recorded()
+    counts = Counter(real.values())
     ran = sum(counts[each] for each in _RAN)
     print(f"The real plugin: {dict(counts)}; {counts['passed'] / ran:.1%} of {ran} pass")
     ours = run_conformance(platform=PLATFORM, kinds=["OpImplCheck", "Inference"], resume=False)

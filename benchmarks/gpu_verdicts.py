@@ -21,13 +21,14 @@ from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from benchmarks.gpu_graphs import Trial, is_held_out, node_test_names, trial_named
-from benchmarks.verdict_accuracy import _COLUMNS, _FAMILIES, Pair, _row, is_unseen
+from benchmarks.verdict_accuracy import COLUMNS, FAMILIES, Pair, agreement_row, is_unseen
 from benchmarks.verdicts.records import Record, read_table, write_table
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Assessment, Verdict
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_onnx
+from xpusim.conformance.node_tests import inputs_as_read
 from xpusim.driver_versions.targets import resolve_target
 from xpusim.recording.real_compiler import RealCompiler
 
@@ -50,12 +51,8 @@ def predictions(records: Iterable[Record]) -> Iterator[tuple[Record, Assessment]
 
 def real_verdict(plugin: RealCompiler, trial: Trial, architecture: str) -> Verdict:
     """After one inference. Raises UnreadableModelError where there is nothing to predict."""
-    given = list(trial.inputs.values())
-    # OpenVINO may rename an input.
-    inputs = [
-        next((trial.inputs[name] for name in port.names if name in trial.inputs), given[place])
-        for place, port in enumerate(read_onnx(trial.model, shapes=trial.shapes).graph.inputs)
-    ]
+    graph = read_onnx(trial.model, shapes=trial.shapes).graph
+    inputs = list(inputs_as_read(graph, trial.inputs).values())
     answer = plugin.compile(trial.model, architecture, shape=trial.shapes, inputs=inputs)
     if answer.verdict is Verdict.UNREADABLE:
         return Verdict.REJECTED
@@ -142,14 +139,14 @@ def section() -> str:
         if is_unseen(record, found)
     }
     rows = [
-        _row(title, among)
-        for family, title in _FAMILIES.items()
+        agreement_row(title, among)
+        for family, title in FAMILIES.items()
         if (among := [pair for record, pair in pairs.items() if record.family == family])
     ]
-    rows.append(_row("**all**", list(pairs.values())))
+    rows.append(agreement_row("**all**", list(pairs.values())))
     for openvino, gpu in sorted({record[1:3] for record in pairs}):
         among = [pair for record, pair in pairs.items() if record[1:3] == (openvino, gpu)]
-        rows.append(_row(f"{openvino} as `{_target(gpu).platform.name}`", among))
+        rows.append(agreement_row(f"{openvino} as `{_target(gpu).platform.name}`", among))
     table = "\n".join(rows)
     return f"""## GPU verdicts
 
@@ -161,7 +158,7 @@ No rule was written from these verdicts, which are in `benchmarks/gpu_held_out.c
 a quarter of the ONNX node tests, chosen by name, and seeds from 100,000 of the same generator. On
 {len(records) - len(answered)} more, the stand-in gave no verdict.
 
-{_COLUMNS}
+{COLUMNS}
 {table}
 
 {_wrong_results(list(pairs.values()))}

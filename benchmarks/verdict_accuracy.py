@@ -23,13 +23,13 @@ from xpusim.compiler.misreadings.table import MISREADINGS
 from xpusim.driver_versions.targets import expand_targets, resolve_target
 
 _RECORDED = {"ok": Verdict.COMPILES, "compile_error": Verdict.REJECTED, "crash": Verdict.CRASHES}
-_FAMILIES = {
+FAMILIES = {
     "test": "ONNX node tests",
     "single": "one random operator",
     "dynamic": "dynamic inputs",
     "chain": "chains of 3 to 6 steps",
 }
-_COLUMNS = (
+COLUMNS = (
     "| Graphs | Rows | Failures | Agrees | Failures caught | Wrongly rejected | Error or crash |"
     "\n|---|---:|---:|---:|---:|---:|---:|"
 )
@@ -49,7 +49,7 @@ def _share(flags: Sequence[bool]) -> str:
     return f"{sum(flags) / len(flags):.1%}" if flags else ""
 
 
-def _row(title: str, pairs: Sequence[Pair]) -> str:
+def agreement_row(title: str, pairs: Sequence[Pair]) -> str:
     failures = [pair for pair in pairs if not pair.real.runs]
     cells = (
         title,
@@ -81,13 +81,15 @@ def _held_out_rows() -> Iterator[str]:
         return [pair for record, pair in results if record in wanted]
 
     records = [record for record, _ in results]
-    for family, title in _FAMILIES.items():
-        yield _row(title, among(r for r in records if r.family == family))
-    yield _row("**all**", among(records))
+    for family, title in FAMILIES.items():
+        yield agreement_row(title, among(r for r in records if r.family == family))
+    yield agreement_row("**all**", among(records))
     for openvino in sorted({record.openvino for record in records}):
-        yield _row(f"compiler of {openvino}", among(r for r in records if r.openvino == openvino))
+        yield agreement_row(
+            f"compiler of {openvino}", among(r for r in records if r.openvino == openvino)
+        )
     for npu in sorted({record.architecture for record in records}):
-        yield _row(f"NPU {npu}", among(r for r in records if r.architecture == npu))
+        yield agreement_row(f"NPU {npu}", among(r for r in records if r.architecture == npu))
 
 
 def _development_pairs(shared: Path) -> Iterator[Pair]:
@@ -149,7 +151,7 @@ def _field(shared: Path) -> str:
 
 
 def section(shared: Path) -> str:
-    development = _row("node tests and limit probes", list(_development_pairs(shared)))
+    development = agreement_row("node tests and limit probes", list(_development_pairs(shared)))
     held_out = "\n".join(_held_out_rows())
     return f"""## Verdicts
 
@@ -164,12 +166,12 @@ some with constant operands), and seeds 100,000 to 199,999 of the generator in
 quite another kind will fare worse. Node tests that meet a rule on [misread ONNX](misreadings.md)
 are left out, as those rules were written from them.
 
-{_COLUMNS}
+{COLUMNS}
 {held_out}
 
 For comparison, graphs from which rules were written:
 
-{_COLUMNS}
+{COLUMNS}
 {development}
 
 {_real_models(shared)}

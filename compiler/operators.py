@@ -52,6 +52,11 @@ STATEFUL = _family("Assign ReadValue")
 RANDOM = _family("Multinomial RandomUniform")
 
 
+def is_even_local_norm(node: Node) -> bool:
+    """An LRN across channels whose window has no middle."""
+    return node.op == "LRN" and node.attrs["size"] % 2 == 0 and node.inputs[1].integers() == [1]
+
+
 def multiply_adds(node: Node) -> int:
     """The multiply-adds of a convolution, product, attention or recurrent node; otherwise 0."""
     op = node.op

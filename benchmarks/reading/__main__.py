@@ -1,7 +1,7 @@
 """Whether each release of OpenVINO reads an ONNX node right, against xpusim's verdict.
 
     pip install --no-deps --target WHEELS/2024.5 'openvino==2024.5.*' 'numpy<2' packaging  # Each.
-    python -m benchmarks.reading WHEELS [--seeds 100000 100012]
+    python -m benchmarks.reading WHEELS [--seeds 100000 100020]
 
 Each wheel reads the generated graphs. What it made of them runs here in fp32, so that no fault of
 a device's kernels counts. Seeds from 100,000 are held out: write no rule from them.
@@ -20,8 +20,9 @@ import onnx
 
 from benchmarks.reading.expected import expected_outputs, first_fault, outputs_of
 from benchmarks.reading.operators import DRAWS, generate
-from benchmarks.reading.sketch import Array, Case
+from benchmarks.reading.sketch import Case
 from xpusim.compiler.checks.assess import Checker
+from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_ir_bytes, read_onnx
 from xpusim.driver_versions.errors import XpusimError
@@ -57,7 +58,7 @@ def real_verdict(xml: Path, case: Case, expected: list[Array], known: dict) -> s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wheels", type=Path, help="a folder with one for each release, as 2024.5")
-    parser.add_argument("--seeds", type=int, nargs=2, default=(100_000, 100_012))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(100_000, 100_020))
     arguments = parser.parse_args()
     wheels = sorted(arguments.wheels.glob("20??.?"))
     cases = [f"{op}_{seed}" for op in DRAWS for seed in range(*arguments.seeds)]

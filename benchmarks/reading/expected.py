@@ -8,7 +8,8 @@ import onnxruntime
 from onnx import TensorProto
 from onnx.reference import ReferenceEvaluator
 
-from benchmarks.reading.sketch import Array, Case
+from benchmarks.reading.sketch import Case
+from xpusim.compiler.dtypes import Array
 from xpusim.compiler.graph import Graph
 from xpusim.runtime.execution.executor import Executor, unfused
 from xpusim.tolerances import ONNX_PRECISION, mismatch

@@ -9,8 +9,9 @@ import numpy as np
 import onnx
 from onnx import defs, helper, numpy_helper
 
+from xpusim.compiler.dtypes import Array
+
 Option = TypeVar("Option")
-Array = np.ndarray[Any, Any]
 
 _OPSETS = (10, 11, 12, 13, 14, 16, 17, 17, 18, 18, 19, 20, 21, 22, 23, 24, 25, 28, 29)
 

@@ -31,6 +31,11 @@ def lasting_misreadings() -> list[Behaviour]:
     return misreadings_of([resolve_target("cpu")])
 
 
+@cache
+def lasting_names() -> frozenset[str]:
+    return frozenset(each.name for each in lasting_misreadings())
+
+
 def as_defined(model: Model) -> Model:
     """The model that its file describes, where OpenVINO reads another."""
     if model.onnx_file is None:
@@ -39,7 +44,9 @@ def as_defined(model: Model) -> Model:
         from xpusim.compiler.misreadings.correction import respelt
 
         reference, changes = respelt(model, lasting_misreadings())
-        _references[model] = reference if changes else None
+        _references[reference] = None  # So that it is not searched again on its way to a device.
+        if changes:
+            _references[model] = reference
     return _references[model] or model
 
 
@@ -71,4 +78,4 @@ def misreading_rules(outcome: Outcome, device: str) -> list[Rule]:
     if device != "template" or outcome == "rejected":
         return found
     # The reference is wrong only where the reader still is, and no other spelling helps.
-    return [rule for rule in found if any(rule.name == b.name for b in lasting_misreadings())]
+    return [rule for rule in found if rule.name in lasting_names()]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from xpusim.compiler.checks.subject import Finding, Findings, Subject
 from xpusim.compiler.graph import Node, Tensor
+from xpusim.compiler.operators import is_even_local_norm
 from xpusim.driver_versions.numbering import dotted_numbers
 
 
@@ -103,7 +104,7 @@ def unique_without_indices(subject: Subject) -> Findings:
 
 def even_local_norm(subject: Subject) -> Findings:
     for node in subject.nodes("LRN"):
-        if node.attrs["size"] % 2 == 0 and node.inputs[1].integers() == [1]:
+        if is_even_local_norm(node):
             yield Finding(node, f"its size is {node.attrs['size']}")
 
 

@@ -16,11 +16,19 @@ def names_in(main_graph: onnx.GraphProto) -> Iterator[str]:
         yield from (name for node in graph.node for name in node.output)
 
 
+def reads(node: onnx.NodeProto) -> Iterator[str]:
+    """Its inputs, and whatever its bodies name."""
+    yield from node.input
+    for attribute in node.attribute:
+        if attribute.type == onnx.AttributeProto.GRAPH:
+            yield from (port.name for port in attribute.g.output)
+            yield from (name for inner in attribute.g.node for name in reads(inner))
+
+
 def read_names(main_graph: onnx.GraphProto) -> set[str]:
     """The tensors that a node or an output reads."""
-    graphs = list(graphs_in(main_graph))
-    names = {name for graph in graphs for node in graph.node for name in node.input}
-    return names.union(port.name for graph in graphs for port in graph.output)
+    names = {name for node in main_graph.node for name in reads(node)}
+    return names.union(port.name for port in main_graph.output)
 
 
 def rename(node: onnx.NodeProto, new_names: Mapping[str, str]) -> None:

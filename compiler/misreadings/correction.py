@@ -1,6 +1,7 @@
 """Finds the misread nodes of a model, and reads it again with those spelt otherwise."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,10 +55,9 @@ def misread(nodes: OnnxNodes, rule: str, onnx_ops: Iterable[str], **params: Any)
     """A node that is wrong in ONNX's own terms meets no rule."""
     found = []
     for node in nodes.of(onnx_ops):
-        try:
-            found += [node] * bool(MISREADINGS[rule].meets(node, **params))
-        except _BAD_ATTRIBUTE:
-            continue
+        with suppress(*_BAD_ATTRIBUTE):
+            if MISREADINGS[rule].meets(node, **params):
+                found.append(node)
     return found
 
 

@@ -33,7 +33,7 @@ class _Axis:
 
 
 def _spatial_axes(node: OnnxNode) -> list[_Axis]:
-    """None unless all sizes are known."""
+    """Empty unless all sizes are known."""
     kernel = node.attrs.get("kernel_shape") or node.input(1).shape[2:]
     rank = len(kernel)
     sizes = [node.size(0, 2 + axis) for axis in range(rank)]

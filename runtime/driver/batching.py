@@ -52,10 +52,9 @@ class Batching:
             self._singles[key] = None if model is None else Compiler(model)
         whole = self.whole.assess(target, options)
         # Crashes and wrong results were observed through the plugin, so a split does not cure them.
-        stands = self.whole.model.source.is_static and any(
-            first.outcome in _OBSERVED_AS_A_WHOLE and first.stage != "read"
-            for first in whole.diagnostics[:1]
-        )
+        first = whole.first
+        is_observed = first and first.outcome in _OBSERVED_AS_A_WHOLE and first.stage != "read"
+        stands = is_observed and self.whole.model.source.is_static
         if (single := self._singles[key]) and not stands:
             overlaps = "npu_plugin_batching_uses_throughput" in target.behaviours and not has_hint
             each = replace(options, hint="throughput") if overlaps else options

@@ -7,6 +7,7 @@ import numpy as np
 
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.graph import Node
+from xpusim.compiler.operators import is_even_local_norm
 
 Function = Callable[..., list[Array]]
 
@@ -17,7 +18,7 @@ def exact_kernel(node: Node) -> Function | None:
         return partial(_log_softmax, node.attrs["axis"])
     if node.op == "Equal" and node.inputs[0].dtype is DType.STRING:
         return lambda left, right: [np.asarray(left == right)]
-    if node.op == "LRN" and node.attrs["size"] % 2 == 0 and node.inputs[1].integers() == [1]:
+    if is_even_local_norm(node):
         return partial(_across_even_channels, **node.attrs)
     return None
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from xpusim.compiler.checks.diagnostics import Verdict
-from xpusim.compiler.checks.misreadings import as_defined, as_received, lasting_misreadings
+from xpusim.compiler.checks.misreadings import as_defined, as_received, lasting_names
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.ir_writer import with_weights
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS
@@ -183,8 +183,7 @@ class Examination:
         compiled = self._compiled
         known = [d for d in compiled.assessment.diagnostics if d.outcome is Verdict.WRONG_RESULTS]
         # What the reader here misreads too is in the outputs, so they decide.
-        imitated = {behaviour.name for behaviour in lasting_misreadings()} if known else set()
-        if first := next((each for each in known if each.rule not in imitated), None):
+        if first := next((each for each in known if each.rule not in lasting_names()), None):
             return _failed("release", f"known to be wrong: {first.message}")
         if self._model.missing_weights:
             raise NotTestableError(self._model.missing_weights)

@@ -4,6 +4,7 @@ import io
 import json
 import warnings
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +18,7 @@ from onnx import numpy_helper
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.reading import read_onnx
+from xpusim.compiler.graph import Graph
 from xpusim.conformance.cases import NotTestableError, Subject, operator_of
 from xpusim.data_sets import DataSet
 from xpusim.driver_versions.errors import XpusimError
@@ -49,13 +51,18 @@ class NodeTest:
         count = len(proto.graph.input)
         given = dict(zip((port.name for port in proto.graph.input), arrays, strict=False))
         graph = model.graph
-        # OpenVINO may rename an input, and drops some that nothing reads.
-        inputs = {
-            port.name: next((given[name] for name in port.names if name in given), arrays[place])
-            for place, port in enumerate(graph.inputs)
-        }
+        inputs = inputs_as_read(graph, given)
         outputs = dict(zip((port.name for port in graph.outputs), arrays[count:], strict=False))
         return Subject(model, [DataSet(self.name, inputs, outputs)], ONNX_PRECISION)
+
+
+def inputs_as_read(graph: Graph, given: Mapping[str, Array]) -> dict[str, Array]:
+    """From the file's inputs, in order. OpenVINO may rename one, or drop one that nothing reads."""
+    arrays = list(given.values())
+    return {
+        port.name: next((given[name] for name in port.names if name in given), arrays[place])
+        for place, port in enumerate(graph.inputs)
+    }
 
 
 @cache

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from xpusim.compiler.dtypes import Array, DType
 from xpusim.compiler.frontend.extraction import tensor_of
 from xpusim.compiler.frontend.toolkit import OPENVINO_ERRORS, error_text
-from xpusim.compiler.frontend.unfit import UnfitError as UnfitError
-from xpusim.compiler.frontend.unfit import require as require
+from xpusim.compiler.frontend.unfit import UnfitError, require
 from xpusim.compiler.graph import Graph, Node, Shape, Tensor, constant
 from xpusim.compiler.operators import BROADCASTING, VIEWS
 from xpusim.compiler.passes.rewriting import aligned

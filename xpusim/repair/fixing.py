@@ -89,7 +89,7 @@ def fix(
     if not driver and any(target.driver for target in targets):
         advice.append("Only the latest driver was checked; --driver windows checks them all.")
     will_write = not state.blockers or partial
-    meant = as_defined(shaped)
+    meant = as_defined(shaped) if will_write else shaped
     difference, doubt = _verified(meant, state, given, seed) if will_write else (None, None)
     if difference and meant is not shaped:
         advice.append(

@@ -13,10 +13,11 @@ from xpusim.compiler.frontend.opened import OpenedModel
 from xpusim.compiler.frontend.reading import naming_failures, open_model
 from xpusim.compiler.frontend.shapes import Shapes, apply_shapes
 from xpusim.compiler.frontend.toolkit import ov
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.frontend.weights import openvino_constant, openvino_type
 from xpusim.compiler.graph import Graph, Port, Shape, Tensor, constant
 from xpusim.compiler.passes.rewriting import integers
-from xpusim.repair.builder import Edit, require
+from xpusim.repair.builder import Edit
 from xpusim.repair.draft import Draft, seeded_weight
 from xpusim.repair.excerpts import cut
 from xpusim.repair.natives import make_operation, parameter

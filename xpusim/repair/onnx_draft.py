@@ -28,8 +28,9 @@ from xpusim.compiler.frontend.onnx_writer import NodeWriter, onnx_type, tensor_p
 from xpusim.compiler.frontend.opened import STRIPPED_KEY, OpenedModel
 from xpusim.compiler.frontend.reading import reshaped
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import DYNAMIC, Graph, Port, Shape, Weight
-from xpusim.repair.builder import Edit, require
+from xpusim.repair.builder import Edit
 from xpusim.repair.draft import Draft, seeded_weight
 from xpusim.repair.onnx_excerpt import onnx_excerpt
 from xpusim.repair.onnx_splicing import Splicer, apply_patches

@@ -5,13 +5,13 @@ from collections.abc import Collection
 import onnx
 from onnx import helper
 
-from xpusim.compiler.frontend.onnx_editing import names_in, rename
+from xpusim.compiler.frontend.onnx_editing import names_in, reads, rename
 from xpusim.compiler.frontend.onnx_file import DTYPES, graphs_in
 from xpusim.compiler.frontend.onnx_reader import user_node_names
 from xpusim.compiler.frontend.onnx_writer import onnx_type, tensor_proto
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import DYNAMIC, Graph, Tensor
-from xpusim.repair.builder import require
-from xpusim.repair.onnx_splicing import reads, without_data
+from xpusim.repair.onnx_splicing import without_data
 
 
 def port_of(name: str, tensor: Tensor) -> onnx.ValueInfoProto:

@@ -7,8 +7,9 @@ import numpy as np
 
 from xpusim.compiler.dtypes import DType
 from xpusim.compiler.frontend.onnx_writer import NodeWriter, onnx_type
+from xpusim.compiler.frontend.unfit import UnfitError, require
 from xpusim.compiler.graph import Node, Tensor
-from xpusim.repair.builder import UnfitError, known, require
+from xpusim.repair.builder import known
 
 _SAME_NAME = """Abs Acos Acosh Add Asin Asinh Atan Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor
     Cos Cosh Equal Erf Exp Floor Greater IsNaN Less Log Mish NonZero Relu Sigmoid Sign Sin Sinh Sqrt

@@ -11,11 +11,18 @@ import onnx
 from onnx import TensorProto
 
 from xpusim.compiler.frontend.names import Names
-from xpusim.compiler.frontend.onnx_editing import add_initializers, names_in, rename, set_nodes
+from xpusim.compiler.frontend.onnx_editing import (
+    add_initializers,
+    names_in,
+    reads,
+    rename,
+    set_nodes,
+)
 from xpusim.compiler.frontend.onnx_file import opset_of
 from xpusim.compiler.frontend.onnx_writer import NodeWriter, onnx_type
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Graph, Tensor, Weight
-from xpusim.repair.builder import Edit, require
+from xpusim.repair.builder import Edit
 from xpusim.repair.onnx_operators import write_node
 
 
@@ -27,15 +34,6 @@ class Patch:
     nodes: list[onnx.NodeProto]
     initializers: list[TensorProto]
     weights: Mapping[str, Weight]  # The data of those that are too large to hold.
-
-
-def reads(node: onnx.NodeProto) -> Iterator[str]:
-    """Its inputs, and whatever its bodies name."""
-    yield from node.input
-    for attribute in node.attribute:
-        if attribute.type == onnx.AttributeProto.GRAPH:
-            yield from (port.name for port in attribute.g.output)
-            yield from (name for inner in attribute.g.node for name in reads(inner))
 
 
 class Splicer:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xpusim.compiler.frontend.model import UnreadableModelError
 from xpusim.compiler.frontend.shapes import Shapes
+from xpusim.compiler.frontend.unfit import UnfitError
 from xpusim.compiler.options import CompileOptions
 from xpusim.deployment import Deployment
 from xpusim.driver_versions.catalogue import ReleaseFiles
@@ -17,7 +18,6 @@ from xpusim.files import refuse_overwriting, staging_folder
 from xpusim.properties import user_options
 from xpusim.recording.real_compiler import DEFAULT_TIMEOUT_S, RealCompiler, real_platform
 from xpusim.repair.bug_report import bug_report
-from xpusim.repair.builder import UnfitError
 from xpusim.repair.draft import Draft
 from xpusim.repair.judges import FAILURES, Outcome, Prediction, Recording
 from xpusim.repair.opening import check_output, open_draft, release_files

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from xpusim.compiler.checks.assess import Checker
 from xpusim.compiler.checks.diagnostics import Diagnostic
-from xpusim.compiler.checks.misreadings import lasting_misreadings, misreadings_of
+from xpusim.compiler.checks.misreadings import lasting_misreadings, lasting_names, misreadings_of
 from xpusim.compiler.misreadings.correction import respelt
 from xpusim.driver_versions.behaviours import Behaviour
 from xpusim.driver_versions.targets import Target
@@ -19,8 +19,11 @@ from xpusim.repair.search import State
 
 
 def respelt_for(draft: Draft, targets: Sequence[Target]) -> tuple[Draft, list[Change]]:
-    devices = [target for target in targets if target.platform.device != "template"]
-    return _respelt(draft, misreadings_of(devices))
+    return _respelt(draft, misreadings_of(_devices(targets)))
+
+
+def _devices(targets: Sequence[Target]) -> list[Target]:
+    return [target for target in targets if target.platform.device != "template"]
 
 
 def as_defined(draft: Draft) -> Draft:
@@ -41,13 +44,14 @@ def _respelt(draft: Draft, behaviours: Iterable[Behaviour]) -> tuple[Draft, list
 
 def with_uncured(state: State, start: Draft, targets: Sequence[Target]) -> State:
     """A node that is still misread stays a blocker, even if a rewrite has taken it away."""
-    lasting, checker = {each.name for each in lasting_misreadings()}, Checker(start.model)
+    if not state.steps:
+        return state
+    checker = Checker(start.model)
     found: dict[tuple[str, str | None], Diagnostic] = {
         (each.rule, each.node): each
-        for target in targets
-        if state.steps and target.platform.device != "template"
+        for target in _devices(targets)
         for each in checker.assess(target).diagnostics
-        if each.rule in lasting
+        if each.rule in lasting_names()
     }
     others = [each for each in state.blockers if (each.rule, each.node) not in found]
     return replace(state, blockers=[*others, *found.values()])

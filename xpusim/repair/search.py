@@ -12,11 +12,12 @@ from dataclasses import dataclass, field, replace
 
 from xpusim.compiler.checks.diagnostics import Diagnostic
 from xpusim.compiler.frontend.model import UnreadableModelError
+from xpusim.compiler.frontend.unfit import UnfitError
 from xpusim.compiler.graph import Node
 from xpusim.compiler.options import CompileOptions
 from xpusim.deployment import Deployment
 from xpusim.driver_versions.targets import Target
-from xpusim.repair.builder import Builder, Edit, Permission, Rewrite, UnfitError
+from xpusim.repair.builder import Builder, Edit, Permission, Rewrite
 from xpusim.repair.cures import CURES, OF_ANY_PART
 from xpusim.repair.draft import Draft
 from xpusim.repair.equivalence import CannotCompareError, EditComparer, compare, tolerance

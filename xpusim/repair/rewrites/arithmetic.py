@@ -6,19 +6,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import UnfitError, require
 from xpusim.compiler.graph import Node, Tensor
 from xpusim.compiler.operators import REDUCTIONS
 from xpusim.compiler.passes.rewriting import aligned
-from xpusim.repair.builder import (
-    MOST_ELEMENTS,
-    Builder,
-    Results,
-    UnfitError,
-    known,
-    require,
-    require_static,
-    rewrite,
-)
+from xpusim.repair.builder import MOST_ELEMENTS, Builder, Results, known, require_static, rewrite
 
 _MOST_FACTORS = 8
 _GELU_CUBIC_COEFFICIENT = 0.044715

@@ -3,10 +3,11 @@
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.frontend.weights import constant_array
 from xpusim.compiler.graph import Node, Tensor, Weight
 from xpusim.compiler.operators import BROADCASTING, CONVOLUTIONS, VIEWS
-from xpusim.repair.builder import Builder, Permission, Results, Rewrite, require, rewrite
+from xpusim.repair.builder import Builder, Permission, Results, Rewrite, rewrite
 from xpusim.repair.draft import SEEDED
 from xpusim.runtime.execution.storage import unpacked
 

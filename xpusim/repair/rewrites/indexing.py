@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Node, Tensor
 from xpusim.repair.builder import (
     MOST_ELEMENTS,
     Builder,
     Results,
     known,
-    require,
     require_static,
     resized,
     rewrite,

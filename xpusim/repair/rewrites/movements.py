@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import DYNAMIC, Node, Tensor
 from xpusim.compiler.operators import VIEWS
-from xpusim.repair.builder import Builder, Results, known, require, require_static, resized, rewrite
+from xpusim.repair.builder import Builder, Results, known, require_static, resized, rewrite
 
 _NUMPY_PAD_MODES = {"edge": "edge", "reflect": "reflect", "symmetric": "symmetric"}
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Node, Tensor
-from xpusim.repair.builder import Builder, Results, require, rewrite
+from xpusim.repair.builder import Builder, Results, rewrite
 
 _DEQUANTISING = ("Multiply", "Subtract", "Convert", "FakeQuantize")
 

@@ -4,19 +4,12 @@ import itertools
 import math
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Graph, Node, Port, Shape, Tensor
 from xpusim.compiler.operators import BROADCASTING, REDUCTIONS
 from xpusim.compiler.passes.rewriting import aligned
 from xpusim.compiler.passes.shape_to_4d import convert_shape_to_4d
-from xpusim.repair.builder import (
-    NPU_RANK,
-    Builder,
-    Results,
-    known,
-    require,
-    require_static,
-    rewrite,
-)
+from xpusim.repair.builder import NPU_RANK, Builder, Results, known, require_static, rewrite
 
 
 def _tiled_shape(node: Node) -> Shape:

@@ -3,8 +3,9 @@
 import math
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Node, Tensor
-from xpusim.repair.builder import Builder, Results, known, require, require_static, rewrite
+from xpusim.repair.builder import Builder, Results, known, require_static, rewrite
 
 # The reduction that joins the results of the blocks, and a value that changes no result.
 _STAGES = {

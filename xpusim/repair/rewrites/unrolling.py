@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Graph, Node, Tensor
 from xpusim.compiler.operators import RECURRENT
-from xpusim.repair.builder import Builder, Results, known, require, require_static, rewrite
+from xpusim.repair.builder import Builder, Results, known, require_static, rewrite
 
 _ACTIVATIONS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh"}
 _MOST_STEPS = 128  # Each costs the real compiler some twenty operators.

@@ -3,9 +3,10 @@
 import math
 
 from xpusim.compiler.dtypes import DType
+from xpusim.compiler.frontend.unfit import require
 from xpusim.compiler.graph import Node
 from xpusim.compiler.operators import POOLS
-from xpusim.repair.builder import Builder, Results, require, require_static, rewrite
+from xpusim.repair.builder import Builder, Results, require_static, rewrite
 
 # The older version, and the attributes that it lacks, with the values that it implies.
 _OLDER: dict[tuple[str, int], tuple[str, int, dict[str, object]]] = {

@@ -6,18 +6,10 @@ from functools import partial
 import numpy as np
 
 from xpusim.compiler.dtypes import Array, DType
+from xpusim.compiler.frontend.unfit import UnfitError, require
 from xpusim.compiler.graph import Graph, Node, Port, Shape, Tensor
 from xpusim.compiler.operators import CONVOLUTIONS, POOLS, TRANSPOSED_CONVOLUTIONS
-from xpusim.repair.builder import (
-    MOST_ELEMENTS,
-    Builder,
-    Results,
-    UnfitError,
-    known,
-    require,
-    require_static,
-    rewrite,
-)
+from xpusim.repair.builder import MOST_ELEMENTS, Builder, Results, known, require_static, rewrite
 from xpusim.repair.rewrites.movements import pad_by_parts
 from xpusim.runtime.execution.executor import Executor, unfused
 from xpusim.runtime.execution.steps import ExecutionError
