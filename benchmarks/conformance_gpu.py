@@ -9,12 +9,16 @@ docs/record.md), and adds the tests that the table beside this file lacks.
 import argparse
 import csv
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from onnx import TensorProto, numpy_helper
 
 from benchmarks.gpu_graphs import is_held_out, trial_named
+from benchmarks.gpu_verdicts import predictions
+from benchmarks.verdict_accuracy import is_unseen
+from benchmarks.verdicts.records import Record
 from xpusim.compiler.checks.diagnostics import Verdict
 from xpusim.compiler.dtypes import Array
 from xpusim.compiler.frontend.onnx_writer import ONNX_TYPES
@@ -24,6 +28,7 @@ from xpusim.conformance.cases import NotTestableError
 from xpusim.conformance.node_tests import NodeTest, inputs_as_read, node_tests
 from xpusim.conformance.results import CaseResult
 from xpusim.conformance.suite import run_conformance
+from xpusim.driver_versions.releases import LATEST
 from xpusim.driver_versions.targets import resolve_target
 from xpusim.recording.real_compiler import RealCompiler
 from xpusim.tolerances import mismatch, tolerance_of
@@ -85,6 +90,11 @@ def predicted(case: CaseResult) -> str:
     return "failed" if case.outcome.is_bad else case.outcome.status
 
 
+def _unseen(names: Iterable[str]) -> set[str]:
+    found = predictions(Record(name, LATEST, PLATFORM, "") for name in names)
+    return {record.graph for record, assessment in found if is_unseen(record, assessment)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", action="store_true")
@@ -95,11 +105,11 @@ def main() -> None:
     ran = sum(counts[each] for each in _RAN)
     print(f"The real plugin: {dict(counts)}; {counts['passed'] / ran:.1%} of {ran} pass")
     ours = run_conformance(platform=PLATFORM, kinds=["OpImplCheck", "Inference"], resume=False)
-    for title, is_wanted in (("Held out", True), ("The others", False)):
+    answered = {name for name, result in real.items() if result != "unknown"}
+    unseen = _unseen(filter(is_held_out, answered))
+    for title, names in (("Held out", unseen), ("The others", answered - unseen)):
         pairs = Counter(
-            (real[case.case], predicted(case))
-            for case in ours.cases
-            if real.get(case.case, "unknown") != "unknown" and is_held_out(case.case) == is_wanted
+            (real[case.case], predicted(case)) for case in ours.cases if case.case in names
         )
         agreeing = sum(count for pair, count in pairs.items() if pair[0] == pair[1])
         print(f"{title}: {agreeing} of {pairs.total()} agree ({agreeing / pairs.total():.1%})")

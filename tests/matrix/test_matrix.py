@@ -60,6 +60,13 @@ def test_one_cause_in_many_wordings_is_one_outcome():
     assert "None" not in text
 
 
+def test_a_dynamic_transformer_has_one_outcome_for_each_of_its_three_causes():
+    text = str(xpusim.matrix("zoo:bert_base:layers=1,dynamic=true", timing=False))
+    assert [line[:3] for line in text.splitlines() if line.startswith("[")] == ["[1]", "[2]", "[3]"]
+    assert "word it differently" in text
+    assert "None" not in text
+
+
 def test_only_what_compiles_has_times(everywhere):
     for cell in everywhere.cells:
         if cell.verdict.runs:
